@@ -1,0 +1,1 @@
+"""The two writers: SPIR-V and LLVM IR."""

@@ -1,0 +1,1 @@
+"""One front end for each input language, each producing `spirula.ir`."""
