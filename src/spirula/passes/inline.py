@@ -1,0 +1,73 @@
+"""Replaces calls by the bodies of their structured callees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from spirula import ir
+from spirula.errors import CompileError
+from spirula.ir import op
+from spirula.ir.rewrite import copy_instructions, rewrite
+
+
+def callees_first(module: ir.Module) -> list[ir.Function]:
+    """The defined functions, each after all that it calls. Recursion is refused."""
+    done: dict[ir.Function, bool] = {}
+    order = []
+
+    def visit(function: ir.Function) -> None:
+        done[function] = False
+        for instruction in function.instructions():
+            callee = instruction.operands[0] if instruction.opcode == op.FunctionCall else None
+            if isinstance(callee, ir.Function) and callee.blocks:
+                if callee not in done:
+                    visit(callee)
+                elif not done[callee]:
+                    message = f"{callee.name} is recursive, and this target has no recursion"
+                    raise CompileError(message, instruction.location, "Write it as a loop.")
+        done[function] = True
+        order.append(function)
+
+    for function in module.definitions():
+        if function not in done:
+            visit(function)
+    return order
+
+
+def inline_calls(module: ir.Module, wanted: Callable[[ir.Function], bool] = lambda _: True) -> None:
+    """Inlines each call of a function that is `wanted`, which is asked once its own calls are."""
+    chosen: set[ir.Value] = set()
+
+    def inline(builder: ir.Builder, call: ir.Instruction) -> ir.Value | None:
+        callee = call.operands[0]
+        if callee not in chosen:
+            return call
+        assert isinstance(callee, ir.Function)
+        return inline_body(builder, callee, call.operands[1:])
+
+    for function in callees_first(module):
+        if chosen:
+            rewrite(function, {op.FunctionCall: inline})
+        if len(function.blocks) == 1 and wanted(function):
+            chosen.add(function)
+
+
+def inline_body(
+    builder: ir.Builder, callee: ir.Function, arguments: tuple[ir.Value, ...]
+) -> ir.Value | None:
+    """Builds a copy of a structured function's body, and gives its result."""
+    copies: dict[Any, Any] = dict(zip(callee.parameters, arguments, strict=True))
+    *body, last = callee.body.instructions
+    returns = [i for i in callee.instructions() if i.opcode in (op.Return, op.ReturnValue)]
+    if returns == [last]:
+        copy_instructions(builder, body, copies)
+        return copies.get(last.operands[0], last.operands[0]) if last.operands else None
+    scope = builder.begin(op.Scope)
+    scope.results = [] if callee.result is ir.void else [ir.Parameter(callee.result)]
+    builder.enter_region(scope)
+    copy_instructions(builder, callee.body.instructions, copies)
+    builder.leave()
+    for original in returns:
+        copies[original].opcode, copies[original].immediates = op.Exit, (scope,)
+    return scope.results[0] if scope.results else None

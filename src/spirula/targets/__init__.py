@@ -1,0 +1,30 @@
+"""For each target: its limits, its list of passes and its writer.
+
+A target's module has `build(module, options) -> Program`, which consumes the module.
+"""
+
+from __future__ import annotations
+
+import importlib
+
+from spirula import ir
+from spirula.errors import CompileError
+from spirula.ir.interface import Options, Program
+
+# A target's name starts with one of these.
+_MODULES = {
+    "vulkan": "vulkan", "opencl": "opencl", "llvm": "llvm", "cpu": "cpu",
+    "ptx": "ptx", "sm_": "ptx", "gfx": "amdgpu",
+}  # fmt: skip
+
+
+def build(module: ir.Module, options: Options) -> Program:
+    """Compiles a module for `options.target`. The module is changed, and cannot be used again."""
+    for prefix, name in _MODULES.items():
+        if options.target.startswith(prefix):
+            program: Program = importlib.import_module(f"{__name__}.{name}").build(module, options)
+            return program
+    raise CompileError(
+        f"unknown target {options.target!r}",
+        hint="Targets: vulkan, vulkan1.2, opencl, llvm, ptx, sm_NN (as sm_90), gfxNNN (as gfx1100).",
+    )
