@@ -46,6 +46,7 @@ EFFECTS: dict[int, int] = {
         (op.PtrAdd, op.BuiltIn, op.AccessChain, op.InBoundsAccessChain, op.ArrayLength), PURE
     ),
     **dict.fromkeys((op.PtrEqual, op.PtrNotEqual, op.CopyLogical, op.SampledImage, op.Image), PURE),
+    op.FloorDivide: PURE,
     # Removable when unused, yet two of them are never the same value.
     op.Variable: READS,
 }

@@ -161,6 +161,7 @@ RULES: dict[int, Rule] = {
     op.SRem: _binary(_remainder),
     op.UMod: _binary(_remainder, "bits"),
     op.SMod: _binary(lambda a, b: a % b if b else None),
+    op.FloorDivide: _binary(lambda a, b: a // b if b else None, identity=1),
     op.BitwiseAnd: _binary(operator.and_, identity=-1, absorbing=0, commutes=True),
     op.BitwiseOr: _binary(operator.or_, identity=0, absorbing=-1, commutes=True),
     op.BitwiseXor: _binary(operator.xor, identity=0, commutes=True),

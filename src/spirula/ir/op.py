@@ -55,5 +55,8 @@ Check = _OWN + 10
 # Operands: scalars to print. Immediates: `Site`.
 Print = _OWN + 11
 
+# Signed division that rounds down, as Python's. It is gone before any writer runs.
+FloorDivide = _OWN + 12
+
 # Passes number their private opcodes from here, through `effects.define`.
 FIRST_PRIVATE = _OWN + 0x100

@@ -1,0 +1,1 @@
+"""Runs Spirula over public test corpora."""
