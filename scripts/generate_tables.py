@@ -125,7 +125,7 @@ def requirements(core):
     lines = [
         "# ruff: noqa: E501",
         "# fmt: off",
-        "# The first version that has it in its core, then capabilities and extensions that give it.",
+        "# The first version that has it, then the capabilities and extensions that give it.",
         "Need = tuple[tuple[int, int] | None, tuple[int, ...], tuple[str, ...]]",
         "",
         "NEEDS: dict[str, dict[int, Need]] = {",

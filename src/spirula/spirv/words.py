@@ -20,7 +20,7 @@ def string_words(text: str) -> tuple[int, ...]:
 
 
 def number_words(bits: int, width: int) -> tuple[int, ...]:
-    """A literal number. A negative one is sign-extended, as a signed type narrower than 32 needs."""
+    """A literal number. A negative one is sign-extended, as narrow signed types need."""
     if width <= 32:
         return (bits & 0xFFFFFFFF,)
     return tuple([bits >> shift & 0xFFFFFFFF for shift in range(0, width, 32)])
