@@ -1,0 +1,1 @@
+"""Devices, their arrays, and the launching of kernels on them."""
