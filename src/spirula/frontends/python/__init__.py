@@ -1,0 +1,1 @@
+"""The Python front end: a function and the description of its arguments into IR."""
