@@ -1,0 +1,1 @@
+"""LLVM IR into the IR."""
