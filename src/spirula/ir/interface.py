@@ -79,8 +79,8 @@ class Argument(NamedTuple):
     """A field of the argument struct.
 
     `format` is its `struct` code; an integer is packed modulo its width. For a pointer, `access`
-    is "", "read", "write" (perhaps reading too, or only in part) or "fill" (every element is
-    written and none is read).
+    is "", "read" or "write" (perhaps reading too, or only in part). Where the host expression
+    `filled` is true, the launch writes every element and reads none.
     """
 
     name: str
@@ -89,6 +89,7 @@ class Argument(NamedTuple):
     offset: int
     size: int
     access: str = ""
+    filled: str = ""
 
 
 class Interface(NamedTuple):

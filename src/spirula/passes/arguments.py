@@ -30,12 +30,10 @@ def describe(function: ir.Function, options: Options) -> Interface:
     for parameter in function.parameters:
         type = parameter.type
         offset = align_up(end, type.alignment)
-        access = (
-            parameter.decorations.get("access", "write") if isinstance(type, ir.Pointer) else ""
-        )
-        arguments.append(
-            Argument(parameter.name, parameter.source, _format(type), offset, type.size, access)
-        )
+        notes = parameter.decorations
+        access = notes.get("access", "write") if isinstance(type, ir.Pointer) else ""
+        field = (parameter.name, parameter.source, _format(type), offset, type.size)
+        arguments.append(Argument(*field, access, notes.get("filled", "")))
         end = offset + type.size
     size = align_up(end, 4)
     pushed = options.arguments == "push" and size <= options.limits.push_constant_bytes

@@ -26,5 +26,5 @@ def build(module: ir.Module, options: Options) -> Program:
             return program
     raise CompileError(
         f"unknown target {options.target!r}",
-        hint="Targets: vulkan, vulkan1.2, opencl, llvm, ptx, sm_NN (as sm_90), gfxNNN (as gfx1100).",
+        hint="Targets: vulkan, vulkan1.2, opencl, llvm, ptx, sm_90, gfx1100 and their kin.",
     )

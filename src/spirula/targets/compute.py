@@ -1,8 +1,7 @@
-"""The passes that every target which runs compute code shares. A pipeline reads:
+"""The passes that every target which runs compute code shares.
 
-    front, the target's grouping (`gpu_grid` on GPUs), `REPORTS`, the library, `TRIM`, its own passes
-
-and then `arguments.describe`, `flatten` and its writer.
+A pipeline reads: `front`, the target's grouping (`gpu_grid` on GPUs), `REPORTS`, the library,
+`TRIM`, its own passes, and then `arguments.describe`, `flatten` and its writer.
 """
 
 from __future__ import annotations
@@ -26,6 +25,9 @@ def front(module: ir.Module, options: Options) -> Iterator[Pass]:
     `Index`, `Check`, `Print` and the `cl` and `glsl` operations remain.
     """
     if is_python(module):
+        if any(entry.group for _, entry in module.entries()):
+            yield "barriers.refuse_divergent_barriers"
+        yield "division.lower_floor_division"
         return
     yield "entries.select_entry"
     if module.flavour == "shader":
