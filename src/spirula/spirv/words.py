@@ -8,6 +8,7 @@ from collections.abc import Sequence
 MAGIC = 0x07230203
 HEADER_WORDS = 5
 MAX_INSTRUCTION_WORDS = 0xFFFF
+MAX_BOUND = 0x3FFFFF
 
 Version = tuple[int, int]
 
