@@ -1,0 +1,154 @@
+"""Modules: code in any input language, to compile, describe or launch."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from spirula import ir, spirv, targets
+from spirula.errors import CompileError
+from spirula.ir.interface import Options, Program
+from spirula.spirv.tables import op
+from spirula.spirv.tables.enums import AddressingModel
+from spirula.targets import inputs
+
+if TYPE_CHECKING:
+    from spirula.runtime.module_launch import ModuleKernel
+
+Input = str | os.PathLike[str] | bytes | bytearray | memoryview
+
+_SPIRV_TARGETS = ("vulkan", "opencl")
+_KERNEL_ADDRESSING = (AddressingModel.Physical32, AddressingModel.Physical64)
+
+
+class Module:
+    """Get one from `spirula.load` or `Kernel.module`.
+
+    `translate` gives fresh IR at each call. `spirv` is the binary of a module that was loaded from
+    one piece of SPIR-V, and `shader` tells whether that is Vulkan's flavour.
+    """
+
+    def __init__(
+        self,
+        translate: Callable[[], ir.Module],
+        name: str,
+        spirv: bytes | None = None,
+        shader: bool = False,
+    ) -> None:
+        self.translate = translate
+        self.name = name
+        self.spirv = spirv
+        self.shader = shader
+        self._kernels: dict[str, ModuleKernel] = {}
+
+    def __repr__(self) -> str:
+        return f"<module {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Module, (self.translate, self.name, self.spirv, self.shader)
+
+    def __getitem__(self, name: str) -> ModuleKernel:
+        """An entry point, to launch by calling it."""
+        if name not in self._kernels:
+            from spirula.runtime.module_launch import ModuleKernel
+
+            self._kernels[name] = ModuleKernel(self, name)
+        return self._kernels[name]
+
+    def build(
+        self,
+        target: str,
+        *,
+        text: bool = False,
+        entry: str | None = None,
+        arguments: str = "push",
+        optimize: bool = True,
+        **extra: Any,
+    ) -> Program:
+        """The code for a target, with its interfaces. It takes the options of `compile`."""
+        if arguments not in ("push", "buffer"):
+            raise ValueError(f"arguments must be 'push' or 'buffer', not {arguments!r}")
+        if unknown := extra.keys() - {"wave", "robust", "state", "keep_ir"}:
+            raise TypeError(f"unknown option {min(unknown)!r}")
+        if self.shader and self.spirv and target in ("vulkan", "vulkan1.2"):
+            names = [found["name"] for found in self.reflect()["entry_points"]]
+            if entry not in (None, *names):
+                raise CompileError(
+                    f"no entry point is named {entry!r}; the module has: {', '.join(names)}"
+                )
+            return Program(self.spirv)
+        text = text and not target.startswith(_SPIRV_TARGETS)
+        options = Options(
+            target, entry=entry, arguments=arguments, text=text, optimize=optimize, extra=extra
+        )
+        return targets.build(self.translate(), options)
+
+    def compile(self, target: str, *, text: bool | None = None, **options: Any) -> bytes:
+        """The code for a target.
+
+        `text` asks for assembly; only `llvm` gives it by default. `entry` keeps one entry point.
+        `arguments="buffer"` keeps Vulkan's argument struct out of the push constants. AMD targets
+        take `wave`, `robust`, `state` and `keep_ir`.
+        """
+        text = target == "llvm" if text is None else text
+        code = self.build(target, text=text, **options).code
+        if text and target.startswith(_SPIRV_TARGETS):
+            return spirv.disassemble(code).encode()
+        return code
+
+    def reflect(self, target: str | None = None, **options: Any) -> dict[str, Any]:
+        """The entry points as JSON data, with arguments laid out for `target` (by default Vulkan).
+
+        SPIR-V with no target given is described as it is.
+        """
+        from spirula.targets.reflection import reflect
+
+        if self.spirv and (target is None or (self.shader and target.startswith("vulkan"))):
+            return spirv.reflect(spirv.decode(self.spirv))
+        return reflect(self.build(target or "vulkan", **options))
+
+
+def load(*sources: Input, include_dirs: Sequence[str] = (), defines: Sequence[str] = ()) -> Module:
+    """Reads LLVM IR or SPIR-V, as files or bytes, or an OpenCL C or GLSL file.
+
+    Several inputs are linked, or form one pipeline if they are graphics stages. `include_dirs` and
+    `defines` (`NAME` or `NAME=VALUE`) go to clang or glslang.
+    """
+    if not sources:
+        raise TypeError("load needs a file or bytes")
+    read = tuple(
+        inputs.from_bytes(bytes(source), "<bytes>")
+        if isinstance(source, bytes | bytearray | memoryview)
+        else inputs.from_file(source, include_dirs, defines)
+        for source in sources
+    )
+    name, translate = ", ".join(source.name for source in read), partial(inputs.translate, read)
+    if len(read) > 1 or read[0].format == "llvm":
+        return Module(_Eager(translate), name)
+    parsed = read[0].spirv_module()
+    spirv.check(parsed)
+    model = next(i for i in parsed.instructions if i.opcode == op.MemoryModel)
+    data = read[0].data
+    if parsed.text or parsed.byte_order != "<":
+        parsed.byte_order = "<"
+        data = spirv.encode(parsed)
+    return Module(translate, name, data, model.operands[0] not in _KERNEL_ADDRESSING)
+
+
+class _Eager:
+    """Translates at once, so that bad input is refused on loading, and gives that IR first."""
+
+    def __init__(self, translate: Callable[[], ir.Module]) -> None:
+        self.translate = translate
+        self.ready = [translate()]
+
+    def __call__(self) -> ir.Module:
+        try:
+            return self.ready.pop()
+        except IndexError:
+            return self.translate()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Eager, (self.translate,)
