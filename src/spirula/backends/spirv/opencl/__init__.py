@@ -1,0 +1,1 @@
+"""Writes Kernel SPIR-V for OpenCL."""

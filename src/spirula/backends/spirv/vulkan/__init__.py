@@ -1,0 +1,1 @@
+"""Writes Shader SPIR-V for Vulkan compute pipelines."""

@@ -1,0 +1,63 @@
+"""Rewrites the operations that Vulkan lacks or leaves undefined as others that it has."""
+
+from __future__ import annotations
+
+from spirula import ir
+from spirula.ir import cl, glsl, op
+from spirula.ir.rewrite import Rule, rewrite
+
+
+def lower_operations(module: ir.Module) -> None:
+    rewrite(module, RULES)
+
+
+def _remainder(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """Vulkan leaves `SRem` and `SMod` undefined for negative operands, but not `SDiv`."""
+    dividend, divisor = old.operands
+    whole = builder.binary(op.IMul, builder.binary(op.SDiv, dividend, divisor), divisor)
+    remainder = builder.binary(op.ISub, dividend, whole)
+    if old.opcode == op.SRem:
+        return remainder
+    opposite = builder.compare(op.SLessThan, builder.binary(op.BitwiseXor, remainder, divisor), 0)
+    wrong_side = builder.binary(
+        op.LogicalAnd, opposite, builder.compare(op.INotEqual, remainder, 0)
+    )
+    return builder.select(wrong_side, builder.binary(op.IAdd, remainder, divisor), remainder)
+
+
+def _leading_zeros(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    highest = builder.unary(glsl.FindUMsb, old.operands[0])
+    return builder.binary(op.ISub, ir.splat(old.type, 31), highest)
+
+
+def _trailing_zeros(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    return builder.binary(glsl.UMin, builder.unary(glsl.FindILsb, old.operands[0]), 32)
+
+
+def _reciprocal(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    return builder.binary(op.FDiv, ir.splat(old.type, 1), old.operands[0], ir.FAST)
+
+
+def _set_flag(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    before = builder.append(op.AtomicExchange, ir.i32, (*old.operands, ir.constant(ir.i32, 1)))
+    return builder.compare(op.INotEqual, before, 0)
+
+
+def _clear_flag(builder: ir.Builder, old: ir.Instruction) -> None:
+    builder.append(op.AtomicStore, ir.void, (*old.operands, ir.zero(ir.i32)))
+
+
+_HINTS = (op.Nop, op.LifetimeStart, op.LifetimeStop, op.AssumeTrueKHR, cl.prefetch)
+
+RULES: dict[int, Rule] = {
+    op.SRem: _remainder,
+    op.SMod: _remainder,
+    cl.clz: _leading_zeros,
+    cl.ctz: _trailing_zeros,
+    cl.popcount: lambda builder, old: builder.unary(op.BitCount, old.operands[0]),
+    cl.native_recip: _reciprocal,
+    op.AtomicFlagTestAndSet: _set_flag,
+    op.AtomicFlagClear: _clear_flag,
+    op.ExpectKHR: lambda _, old: old.operands[0],
+    **dict.fromkeys(_HINTS, lambda _, old: None),
+}
