@@ -13,12 +13,19 @@ if TYPE_CHECKING:
     from spirula.backends.llvm.writer import Writer
 
 
-def _loop_hint(writer: Writer, header: ir.Block) -> str:
-    """The metadata of a loop's back edge, from the decorations that `flatten` left on its header."""
-    decorations = header.instructions[-1].decorations or {}
+def _loop_hint(writer: Writer, branch: ir.Instruction) -> str:
+    """The metadata of a back edge. `flatten` leaves a `Loop`'s decorations on its header."""
+    decorations = branch.decorations
+    if branch.opcode == op.Branch and branch.immediates[0].continuing is writer.block:
+        decorations = branch.immediates[0].instructions[-1].decorations
+    elif writer.block.continuing:
+        return ""
+    if not decorations:
+        return ""
     unroll = decorations.get("unroll")
-    control = decorations.get("control", (0,))
-    mask = control if isinstance(control, int) else control[0]
+    mask, *literals = decorations.get("loop_control", (0,))
+    if mask == LoopControl.PartialCount or mask == LoopControl.PartialCount | LoopControl.Unroll:
+        unroll = literals[0]
     if unroll is True:
         hint = '!{!"llvm.loop.unroll.full"}'
     elif unroll is False or unroll == 1 or mask & LoopControl.DontUnroll:
@@ -34,8 +41,7 @@ def _loop_hint(writer: Writer, header: ir.Block) -> str:
 
 def _branch(writer: Writer, instruction: ir.Instruction) -> None:
     (target,) = instruction.immediates
-    hint = _loop_hint(writer, target) if target.continuing is writer.block else ""
-    writer.do(f"br label {writer.labels[target]}{hint}")
+    writer.do(f"br label {writer.labels[target]}{_loop_hint(writer, instruction)}")
 
 
 def _branch_conditional(writer: Writer, instruction: ir.Instruction) -> None:
@@ -44,7 +50,7 @@ def _branch_conditional(writer: Writer, instruction: ir.Instruction) -> None:
     if instruction.decorations and "likely" in instruction.decorations:
         weights = "i32 2000, i32 1" if instruction.decorations["likely"] else "i32 1, i32 2000"
         text += ", !prof " + writer.node(f'!{{!"branch_weights", {weights}}}')
-    writer.do(text)
+    writer.do(text + _loop_hint(writer, instruction))
 
 
 def _switch(writer: Writer, instruction: ir.Instruction) -> None:

@@ -130,7 +130,7 @@ def _store(writer: Writer, it: ir.Instruction) -> None:
 
 def _block_operation(writer: Writer, it: ir.Instruction) -> None:
     name = "memset" if it.opcode == op.FillMemory else "memmove"
-    if name == "memmove" and writer.abi.literal:
+    if name == "memmove" and it.decorations and it.decorations.get("disjoint"):
         name = "memcpy"
     overloads = [v for v in it.operands[:2] if isinstance(v.type, ir.Pointer)] + [it.operands[2]]
     callee = ".".join(["llvm", name, *(writer.suffix(value.type) for value in overloads)])

@@ -1,7 +1,7 @@
 """Parses, optimises and emits LLVM IR in this process, with llvmlite.
 
 LLVM ends the process when code generation fails. Anything that a user's module could make fail
-goes through `worker.isolated`.
+goes through `spirula.worker.isolated`.
 """
 
 from __future__ import annotations
