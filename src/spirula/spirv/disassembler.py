@@ -37,6 +37,8 @@ _DERIVED_NAMES = {
     op.ConstantFalse: "false",
     op.Constant: "{type}_{0}",
 }
+# spirv-as does not know the names in these sets.
+_BY_NUMBER = ("NonSemantic.DebugPrintf", "NonSemantic.DebugBreak")
 _MAX_NAME = 200
 _OPCODE_COLUMN = 15
 
@@ -67,7 +69,7 @@ class _Printer:
         self.imports = {
             instruction.result: grammar.instruction_set(instruction.operands[0])
             for instruction in module.instructions
-            if instruction.opcode == op.ExtInstImport
+            if instruction.opcode == op.ExtInstImport and instruction.operands[0] not in _BY_NUMBER
         }
 
     def choose_names(self, module: Module) -> None:
@@ -123,7 +125,7 @@ class _Printer:
             return format_number(value, kind)
         if kind is EXTENDED_OPCODE or kind is CONSTANT_OPCODE:
             core = kind is CONSTANT_OPCODE
-            known = grammar.core() if core else self.imports[instruction.operands[0]]
+            known = grammar.core() if core else self.imports.get(instruction.operands[0])
             form = known.forms.get(value) if known else None
             return form.name[2 * core :] if form else str(value)
         parts = kind.parts(value)

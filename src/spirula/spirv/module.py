@@ -13,13 +13,16 @@ from spirula.spirv.words import Version
 class Shape:
     """The kind of each operand. Instructions with the same kinds share one."""
 
-    __slots__ = ("kinds", "is_id", "is_literal", "only_ids")
+    __slots__ = ("kinds", "is_id", "is_literal", "only_ids", "split")
 
     def __init__(self, kinds: tuple[Kind, ...]) -> None:
         self.kinds = kinds
         self.is_id = [kind.is_id for kind in kinds]
         self.is_literal = [not kind.is_id for kind in kinds]
         self.only_ids = all(self.is_id)
+        # The number of ids, if they all stand before the literals; else -1.
+        count = sum(self.is_id)
+        self.split = count if all(self.is_id[:count]) else -1
 
 
 class Instruction:
@@ -56,13 +59,17 @@ class Instruction:
     def ids(self) -> tuple[int, ...]:
         """The operands that are ids."""
         shape = self.shape
-        return self.operands if shape.only_ids else tuple(compress(self.operands, shape.is_id))
+        if shape.split >= 0:
+            return self.operands[: shape.split]
+        return tuple(compress(self.operands, shape.is_id))
 
     @property
     def literals(self) -> tuple[Any, ...]:
         """The operands that are not ids."""
         shape = self.shape
-        return () if shape.only_ids else tuple(compress(self.operands, shape.is_literal))
+        if shape.split >= 0:
+            return self.operands[shape.split :]
+        return tuple(compress(self.operands, shape.is_literal))
 
     def __repr__(self) -> str:
         pairs = zip(self.shape.kinds, self.operands, strict=True)

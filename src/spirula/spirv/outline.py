@@ -59,7 +59,7 @@ def global_opcodes() -> frozenset[int]:
 class Block:
     """`body` has what lies between the phis and the merge instruction or terminator."""
 
-    __slots__ = ("label", "phis", "body", "merge", "terminator", "passed")
+    __slots__ = ("label", "phis", "body", "merge", "terminator", "passed", "_incoming")
     terminator: Instruction
 
     def __init__(self, label: Instruction) -> None:
@@ -69,6 +69,14 @@ class Block:
         self.merge: Instruction | None = None
         # The values that it gives to phis.
         self.passed: list[int] = []
+        self._incoming: list[dict[int, int]] = []
+
+    def incoming(self, parent: int) -> list[int]:
+        """The value of each phi on the edge from `parent`."""
+        if not self._incoming:
+            pairs = (zip(phi.operands[1::2], phi.operands[::2], strict=True) for phi in self.phis)
+            self._incoming = list(map(dict, pairs))
+        return [values[parent] for values in self._incoming]
 
     def successors(self) -> tuple[int, ...]:
         last = self.terminator

@@ -172,10 +172,13 @@ def _chain(untyped: bool, steps: int) -> Rule:
             return False
         for id in use.instruction.operands[1 + untyped + steps :]:
             type = type.member(use.definitions.integer(id))
+        # Translators from LLVM give constant addresses any pointee, and validators accept that.
+        declared = use.definitions.instructions.get(use.instruction.result)
+        constant = declared is not None and declared.opcode == op.SpecConstantOp
         return (
             all(of(index, INT, 1) for index in indices)
             and use.result.storage == base.storage
-            and pointee(use.result) is (None if untyped else type)
+            and (constant or pointee(use.result) is (None if untyped else type))
         )
 
     return rule
@@ -204,8 +207,7 @@ def _atomic(use: Use) -> bool:
 
 def _variable(use: Use) -> bool:
     storage = use.instruction.operands[0]
-    stored = use.types[-1] if use.types else pointee(use.result)
-    fits = stored is None or points_to(use.result, stored)
+    fits = not use.types or points_to(use.result, use.types[-1])
     return use.result.storage == storage != StorageClass.Generic and fits
 
 

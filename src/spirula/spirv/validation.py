@@ -93,7 +93,8 @@ class _Checker:
 
     def defined(self, ids: Sequence[int]) -> None:
         for id in ids:
-            require(id in self.outline.instructions, f"%{id} is never defined")
+            if id not in self.outline.instructions:
+                raise Misuse(f"%{id} is never defined")
 
     def seen(self, ids: Sequence[int]) -> None:
         if not self.visible.issuperset(ids):
@@ -111,7 +112,9 @@ class _Checker:
     def annotation(self, instruction: Instruction) -> None:
         outline, opcode, operands = self.outline, instruction.opcode, instruction.operands
         self.defined(instruction.ids)
-        self.known(instruction)
+        if opcode != op.Name and (key := (opcode, instruction.literals)) not in self.approved:
+            self.known(instruction)
+            self.approved.add(key)
         if opcode in (op.MemberName, *MEMBER_DECORATE):
             type = outline.type(operands[0])
             require(type.opcode == op.TypeStruct, f"%{type.id} is not a struct")
@@ -144,7 +147,7 @@ class _Checker:
             require(instruction.opcode not in (op.Phi, *_CONTEXTUAL), "that is not a constant")
         if opcode in VARIABLES:
             self.seen(instruction.ids)
-            self.signature(instruction)
+            check_signature(instruction, self.outline)
         else:
             self.instruction(instruction)
         self.visible.add(instruction.result)
@@ -175,9 +178,9 @@ class _Checker:
         ids, type_of = instruction.ids, self.outline.value_types.get
         key = (instruction.opcode, instruction.type, instruction.literals, *map(type_of, ids))
         if instruction.opcode in INDEXING:
-            key += tuple(map(self.outline.integer, ids[1:]))
-        if None in map(type_of, ids):
-            key += tuple([id for id in ids if id not in self.outline.value_types])
+            key += (tuple(map(self.outline.integer, ids[1:])),)
+        if None in key:
+            key += (ids,)
         if key not in self.approved:
             self.known(instruction)
             check_signature(instruction, self.outline)
@@ -187,7 +190,7 @@ class _Checker:
 
     def call(self, call: Instruction) -> None:
         outline, (callee, *arguments) = self.outline, call.operands
-        require(callee in outline.functions, f"%{callee} is not a function")
+        require(callee in outline.functions, "it must call a function")
         wanted = outline.type(outline.instructions[callee].operands[1]).parts
         found = [outline.type(call.type), *map(outline.type_of, arguments)]
         require(found == wanted, "its types differ from those of the function")
@@ -264,13 +267,10 @@ class _Checker:
         visible, approved, type_of = self.visible, self.approved, self.outline.value_types.get
         visible.update([phi.result for phi in block.phis])
         for instruction in block.body:
-            opcode, ids = instruction.opcode, instruction.operands
-            familiar = (
-                instruction.shape.only_ids
-                and (opcode, instruction.type, (), *map(type_of, ids)) in approved
-                and visible.issuperset(ids)
-            )
-            if not familiar:
+            operands, split = instruction.operands, instruction.shape.split
+            ids = operands[:split]
+            key = (instruction.opcode, instruction.type, operands[split:], *map(type_of, ids))
+            if split < 0 or key not in approved or not visible.issuperset(ids):
                 self.current = instruction
                 self.instruction(instruction)
             visible.add(instruction.result)
