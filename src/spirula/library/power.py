@@ -1,0 +1,92 @@
+"""Powers and roots.
+
+A power is exp(y * log(x)) with the exponent carried as a sum of two floats. A result that the
+format can hold, such as 10**3, is therefore exact.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from spirula.language import intrinsic
+from spirula.library import Integer, Real
+from spirula.library.exponential import exp_parts, scale
+from spirula.library.formats import Format, product_error
+from spirula.library.logarithm import log_parts
+
+
+def _raise(size: Real, y: Real, y_low: Real, fmt: Format) -> Real:
+    """size ** (y + y_low), where `y_low` may be None. It is NaN for 0**0, inf**0 and 1**inf."""
+    high, low = log_parts(size, fmt)
+    product = y * high
+    low = y * low + product_error(y, high, product, fmt)
+    if y_low is not None:
+        low = y_low * high + low
+    value, shifted = exp_parts(product, low, fmt)
+    return scale(value, shifted, fmt)
+
+
+def complete_power(result: Real, x: Real, y: Real, fmt: Format) -> Real:
+    """x ** y, given what exp(y * log|x|) gave."""
+    if (x.view(fmt.int) < 0) | (result != result):
+        whole = np.floor(y) == y
+        result = np.copysign(result, x) if whole & (np.floor(y * 0.5) * 2.0 != y) else result
+        result = np.nan if ~whole & (x < 0.0) & (x > -np.inf) else result
+        result = 1.0 if (y == 0.0) | (x == 1.0) | (x == -1.0) & (abs(y) == np.inf) else result
+    return result
+
+
+def pow(x: Real, y: Real, fmt: Format) -> Real:
+    return complete_power(_raise(abs(x), y, None, fmt), x, y, fmt)
+
+
+def powr(x: Real, y: Real, fmt: Format) -> Real:
+    return _raise(x, y, None, fmt)
+
+
+def pown(x: Real, n: Integer, fmt: Format) -> Real:
+    # float32 cannot hold every n.
+    rest = n & 255 if abs(fmt.real(n)) >= 2.0**fmt.mantissa else 0
+    result = _raise(abs(x), fmt.real(n - rest), fmt.real(rest), fmt)
+    return 1.0 if n == 0 else np.copysign(result, x) if n & 1 else result
+
+
+def rootn(x: Real, n: Integer, fmt: Format) -> Real:
+    degree = fmt.real(n)
+    y = 1.0 / degree
+    product = y * degree
+    result = _raise(abs(x), y, (1.0 - product - product_error(y, degree, product, fmt)) * y, fmt)
+    return np.copysign(result, x) if n & 1 else np.nan if (n == 0) | (x < 0.0) else result
+
+
+def cbrt(x: Real) -> Real:
+    size = abs(x)
+    root = np.exp(np.log(size) * (1 / 3))
+    # One step of Newton's method removes the logarithm's magnified rounding.
+    root = (size / (root * root) - root) * (1 / 3) + root
+    return np.copysign(root, x) if (size > 0.0) & (size < np.inf) else x
+
+
+def rsqrt(x: Real, fmt: Format) -> Real:
+    if fmt.hardware and fmt.width == 32:
+        return intrinsic("cl.native_rsqrt", fmt.real, x)
+    return 1.0 / np.sqrt(x)
+
+
+def safe_scale(largest: Real, fmt: Format) -> tuple[Real, Real]:
+    """A power of two that makes squares of this size neither overflow nor vanish, and 1 over it."""
+    limit, step = 2.0 ** (fmt.bias * 2 // 5), fmt.real(2.0 ** (fmt.bias * 3 // 4))
+    inverse = fmt.real(2.0 ** -(fmt.bias * 3 // 4))
+    large, small = largest > limit, largest < 1 / limit
+    return (inverse if large else step if small else 1.0), (
+        step if large else inverse if small else 1.0
+    )
+
+
+def hypot(x: Real, y: Real, fmt: Format) -> Real:
+    x, y = abs(x), abs(y)
+    larger, smaller = (x if x > y else y), (y if x > y else x)
+    factor, inverse = safe_scale(larger, fmt)
+    larger, smaller = larger * factor, smaller * factor
+    result = np.sqrt(larger * larger + smaller * smaller) * inverse
+    return np.inf if (x == np.inf) | (y == np.inf) else result
