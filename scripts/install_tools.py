@@ -34,6 +34,8 @@ DEBIAN = {
 DEBIAN_DATA = {
     "conformance": {
         PIGLIT: ("piglit", "./usr/lib/*/piglit", ["tests/cl", "generated_tests/cl"]),
+        TOOLS / "darktable": ("darktable", "./usr/share/darktable/kernels", ["*"]),
+        TOOLS / "hashcat": ("hashcat-data", "./usr/share/hashcat/OpenCL", ["*"]),
     },
 }
 WHEELS = {"conformance": {INTEL: ["intel-opencl-rt", "intel-cmplr-lib-rt", "tbb"]}}

@@ -30,6 +30,10 @@ def device(request, monkeypatch):
     """Each device in turn. It is also the default device while the test runs."""
     import spirula as sp
 
+    if request.param == "model":
+        from tests.wave_model.device import register
+
+        register()
     monkeypatch.setenv("SPIRULA_DEVICE", request.param)
     return sp.device(request.param)
 

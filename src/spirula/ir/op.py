@@ -46,7 +46,7 @@ BuiltIn = _OWN + 8
 
 # Python's indexing: index + length if the index is negative. Operands: index, length, of one
 # signed type. With a `Site` as its immediate it faults, reporting both, unless the result is in
-# [0, length); with None it checks nothing.
+# [0, length); with None it checks nothing. `NO_UNSIGNED_WRAP` says that it is not negative.
 Index = _OWN + 9
 
 # Faults unless the condition holds. Operands: condition, scalars to report. Immediates: `Site`.

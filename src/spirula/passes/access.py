@@ -34,7 +34,8 @@ def may_alias(first: ir.Value, second: ir.Value) -> bool:
     if not (is_object(first) and is_object(second)):
         return first.type is second.type
     if isinstance(first, ir.Parameter) and isinstance(second, ir.Parameter):
-        return first.decorations.get("overlap", first) == second.decorations.get("overlap", second)
+        overlap = first.decorations.get("overlap")
+        return overlap is not None and overlap == second.decorations.get("overlap")
     return False
 
 

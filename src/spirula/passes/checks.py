@@ -112,7 +112,8 @@ def check_rules(
 
     def index(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         position, length = old.operands
-        wrapped = wrap_index(builder, position, length)
+        natural = old.flags & ir.NO_UNSIGNED_WRAP
+        wrapped = position if natural else wrap_index(builder, position, length)
         if may_fault(old):
             require(builder, builder.compare(op.ULessThan, wrapped, length), old)
         return wrapped

@@ -9,12 +9,12 @@ from __future__ import annotations
 import math
 
 from spirula import ir
-from spirula.errors import CompileError
 from spirula.ir import op
-from spirula.ir.interface import Limits, Options
+from spirula.ir.interface import Options
 from spirula.ir.rewrite import rewrite
 from spirula.passes.entries import host_value
 from spirula.passes.inline import inline_calls
+from spirula.passes.limits import require_group_fit
 from spirula.passes.loops import contains
 from spirula.spirv.tables.enums import BuiltIn
 
@@ -32,7 +32,7 @@ def lower_grid(module: ir.Module, options: Options) -> None:
             entry.group = entry.group or choose_group(function, options)
         group = entry.group or options.group
         if group:
-            _require_fit(function, group, options.limits)
+            require_group_fit(function, group, options.limits)
         grid = _Grid(function, group)
         prologue = ir.Builder(ir.Block())
         if entry.independent:
@@ -65,16 +65,6 @@ def choose_group(function: ir.Function, options: Options) -> Shape:
                 shape[axis] = 4
         left //= shape[axis]
     return shape[0], shape[1], shape[2]
-
-
-def _require_fit(function: ir.Function, group: Shape, limits: Limits) -> None:
-    too_long = any(size > most for size, most in zip(group, limits.group_shape, strict=True))
-    if too_long or math.prod(group) > limits.group_size:
-        raise CompileError(
-            f"{function.name}: a group of x, y, z = {group} is too large for this device",
-            function.location,
-            f"It allows {limits.group_size} work-items a group, and {limits.group_shape} an axis.",
-        )
 
 
 class _Grid:

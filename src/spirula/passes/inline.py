@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,9 @@ from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir import op
 from spirula.ir.rewrite import copy_instructions, rewrite
+from spirula.passes.dead_code import remove_dead_code
+
+_MOST_GROWTH = 5000
 
 
 def callees_first(module: ir.Module) -> list[ir.Function]:
@@ -51,6 +55,29 @@ def inline_calls(module: ir.Module, wanted: Callable[[ir.Function], bool] = lamb
             rewrite(function, {op.FunctionCall: inline})
         if len(function.blocks) == 1 and wanted(function):
             chosen.add(function)
+
+
+def inline_array_helpers(module: ir.Module) -> None:
+    """Inlines the helpers that take arrays, whose checks only their caller can prove, while the
+    code stays small."""
+    calls = Counter(
+        i.operands[0]
+        for f in module.functions
+        for i in f.instructions()
+        if i.opcode == op.FunctionCall
+    )
+    room = _MOST_GROWTH
+
+    def is_wanted(function: ir.Function) -> bool:
+        nonlocal room
+        growth = len(function.instructions()) * calls[function]
+        if growth > room or not any(isinstance(p.type, ir.Pointer) for p in function.parameters):
+            return False
+        room -= growth
+        return True
+
+    inline_calls(module, is_wanted)
+    remove_dead_code(module)
 
 
 def inline_body(

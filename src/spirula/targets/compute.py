@@ -9,8 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spirula import ir
+from spirula.ir import op
+from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Options
 from spirula.targets.pipeline import Pass
+
+# The work-items from which a launch repays these passes.
+_RESTRUCTURE_FROM = 1 << 17
+_PRIVATIZE_FROM = 1 << 13
 
 
 def is_python(module: ir.Module) -> bool:
@@ -25,9 +31,7 @@ def front(module: ir.Module, options: Options) -> Iterator[Pass]:
     `Index`, `Check`, `Print` and the `cl` and `glsl` operations remain.
     """
     if is_python(module):
-        if any(entry.group for _, entry in module.entries()):
-            yield "barriers.refuse_divergent_barriers"
-        yield "division.lower_floor_division"
+        yield from _python(module, options)
         return
     yield "entries.select_entry"
     if module.flavour == "shader":
@@ -40,6 +44,36 @@ def front(module: ir.Module, options: Options) -> Iterator[Pass]:
         yield from kernels.lower(module, options)
 
 
+def _opcodes(module: ir.Module) -> set[int]:
+    return {i.opcode for function in module.functions for i in function.instructions()}
+
+
+def _python(module: ir.Module, options: Options) -> Iterator[Pass]:
+    opcodes = _opcodes(module)
+    if op.ControlBarrier in opcodes:
+        yield "barriers.refuse_divergent_barriers"
+    if options.optimize:
+        if op.FunctionCall in opcodes:
+            yield "inline.inline_array_helpers"
+        yield "ranges.use_ranges"
+        if not ATOMICS.isdisjoint(opcodes):
+            yield "ownership.demote_atomics"
+        if op.Loop in opcodes:
+            yield "accumulators.keep_accumulators"
+    if op.FloorDivide in opcodes or op.SMod in opcodes:
+        yield "division.lower_floor_division"
+
+
+def _is_large(module: ir.Module, options: Options, items: int) -> bool:
+    """Whether the launch has this many work-items. If not, a later one that has compiles anew."""
+    condition = f"grid[0] * grid[1] * grid[2] < {items}"
+    if options.example and options.example(condition):
+        for _, entry in module.entries():
+            entry.assumptions.append(condition)
+        return False
+    return options.example is not None
+
+
 def gpu_grid(module: ir.Module, options: Options) -> Iterator[Pass]:
     """Chooses the workgroups. Afterwards `BuiltIn` means the hardware's, and is an i32.
 
@@ -47,6 +81,12 @@ def gpu_grid(module: ir.Module, options: Options) -> Iterator[Pass]:
     entry point nor the options fix the group, `WorkgroupSize`. A loaded module that is not being
     launched (`options.example` is None) keeps all of its own, so that any host can run it.
     """
+    if options.optimize and options.example and is_python(module):
+        yield "ownership.note_filled"
+        if _is_large(module, options, _RESTRUCTURE_FROM):
+            yield "gpu.restructure"
+        if not ATOMICS.isdisjoint(_opcodes(module)) and _is_large(module, options, _PRIVATIZE_FROM):
+            yield "gpu.contended.privatize_updates"
     yield "grid.lower_grid"
 
 
