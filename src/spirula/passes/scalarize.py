@@ -63,12 +63,12 @@ def _count(type: ir.Type) -> int:
     return len(type.members) if isinstance(type, ir.Struct) else 0
 
 
-def _parts(builder: ir.Builder, value: ir.Value) -> list[ir.Value]:
+def parts_of(builder: ir.Builder, value: ir.Value) -> list[ir.Value]:
     return [builder.extract(value, index) for index in range(_count(value.type))]
 
 
-def _lanes(builder: ir.Builder, value: ir.Value) -> list[ir.Value]:
-    return _parts(builder, value) if isinstance(value.type, ir.Vector) else [value]
+def lanes_of(builder: ir.Builder, value: ir.Value) -> list[ir.Value]:
+    return parts_of(builder, value) if isinstance(value.type, ir.Vector) else [value]
 
 
 def _lane(builder: ir.Builder, value: ir.Value, index: int) -> ir.Value:
@@ -87,7 +87,7 @@ class _Splitter:
         self.splits: Callable[[ir.Type], bool] = splits
         self.replaced: dict[ir.Value, ir.Value] = {}
         self.rules: dict[int, Rule] = {
-            **_RULES,
+            **RULES,
             op.Load: lambda builder, load: self.load(builder, load, load.type, 0),
             op.Store: lambda builder, store: self.store(builder, store, store.operands[1], 0),
             op.Select: lambda builder, select: self.select(builder, *select.operands),
@@ -104,7 +104,7 @@ class _Splitter:
         found: list[ir.Value] = []
         for value in values:
             split = self.splits(value.type)
-            found += self.leaves(builder, _parts(builder, value)) if split else (value,)
+            found += self.leaves(builder, parts_of(builder, value)) if split else (value,)
         return tuple(found)
 
     def join(self, builder: ir.Builder, type: ir.Type, leaves: Iterator[ir.Value]) -> ir.Value:
@@ -169,7 +169,7 @@ class _Splitter:
         if opcode in self.rules:
             return self.rules[opcode](builder, instruction)
         if opcode in _COLLECTIVES or (EFFECTS.get(opcode) == PURE and opcode not in _ACROSS_LANES):
-            return _lane_by_lane(builder, instruction)
+            return lane_by_lane(builder, instruction)
         return instruction
 
     def load(self, builder: ir.Builder, load: ir.Instruction, type: ir.Type, at: int) -> ir.Value:
@@ -184,7 +184,7 @@ class _Splitter:
 
     def store(self, builder: ir.Builder, store: ir.Instruction, value: ir.Value, at: int) -> None:
         if self.splits(value.type):
-            for index, part in enumerate(_parts(builder, value)):
+            for index, part in enumerate(parts_of(builder, value)):
                 self.store(builder, store, part, at + value.type.offset(index))
         else:
             pointer = builder.ptr_add(store.operands[0], at)
@@ -195,7 +195,7 @@ class _Splitter:
     ) -> ir.Value:
         if not self.splits(yes.type) and not self.splits(condition.type):
             return builder.select(condition, yes, no)
-        pairs = enumerate(zip(_parts(builder, yes), _parts(builder, no), strict=True))
+        pairs = enumerate(zip(parts_of(builder, yes), parts_of(builder, no), strict=True))
         parts = [self.select(builder, _lane(builder, condition, k), *pair) for k, pair in pairs]
         return builder.construct(yes.type, parts)
 
@@ -204,7 +204,7 @@ class _Splitter:
         result = builder.append(op.FunctionCall, self.returned(call.type), arguments)
         if not self.splits(call.type):
             return result
-        return self.join(builder, call.type, iter(_parts(builder, result)))
+        return self.join(builder, call.type, iter(parts_of(builder, result)))
 
     def return_value(self, builder: ir.Builder, instruction: ir.Instruction) -> None:
         type = self.returned(instruction.operands[0].type)
@@ -215,7 +215,7 @@ def _addresses_bytes(pointer: ir.Value) -> bool:
     return isinstance(pointer.type, ir.Pointer) and pointer.type.pointee is None
 
 
-def _lane_by_lane(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+def lane_by_lane(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     def lane(type: ir.Type, index: int) -> ir.Value:
         operands = tuple([_lane(builder, value, index) for value in old.operands])
         if not old.decorations:
@@ -242,7 +242,9 @@ def _lane_by_lane(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
 def _construct(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     if not isinstance(old.type, ir.Vector):
         return old
-    return builder.construct(old.type, [v for part in old.operands for v in _lanes(builder, part)])
+    return builder.construct(
+        old.type, [v for part in old.operands for v in lanes_of(builder, part)]
+    )
 
 
 def _extract(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
@@ -253,7 +255,7 @@ def _insert(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     def into(whole: ir.Value, path: Sequence[int]) -> ir.Value:
         if not path:
             return old.operands[0]
-        parts = _parts(builder, whole)
+        parts = parts_of(builder, whole)
         parts[path[0]] = into(parts[path[0]], path[1:])
         return builder.construct(whole.type, parts)
 
@@ -276,7 +278,7 @@ def _shuffle(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
 
 def _extract_dynamic(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     vector, index = old.operands
-    found, *others = _parts(builder, vector)
+    found, *others = parts_of(builder, vector)
     for position, lane in enumerate(others, 1):
         found = builder.select(builder.compare(op.IEqual, index, position), lane, found)
     return found
@@ -286,7 +288,7 @@ def _insert_dynamic(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     vector, value, index = old.operands
     lanes = [
         builder.select(builder.compare(op.IEqual, index, position), value, lane)
-        for position, lane in enumerate(_parts(builder, vector))
+        for position, lane in enumerate(parts_of(builder, vector))
     ]
     return builder.construct(old.type, lanes)
 
@@ -294,11 +296,11 @@ def _insert_dynamic(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
 def _bitcast(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     source, target = old.operands[0].type.scalar, old.type.scalar
     if source.size == target.size:
-        return _lane_by_lane(builder, old)
+        return lane_by_lane(builder, old)
     before, after = ir.Int(source.size * 8), ir.Int(target.size * 8)
     to_bits = op.ConvertPtrToU if isinstance(source, ir.Pointer) else op.Bitcast
     from_bits = op.ConvertUToPtr if isinstance(target, ir.Pointer) else op.Bitcast
-    words = [builder.emit(to_bits, before, (lane,)) for lane in _lanes(builder, old.operands[0])]
+    words = [builder.emit(to_bits, before, (lane,)) for lane in lanes_of(builder, old.operands[0])]
     lanes = []
     for start in range(0, before.width * len(words), after.width):
         index, shift = divmod(start, before.width)
@@ -312,22 +314,22 @@ def _bitcast(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     return builder.construct(old.type, lanes) if len(lanes) > 1 else lanes[0]
 
 
-def _combine(builder: ir.Builder, opcode: int, values: Sequence[ir.Value]) -> ir.Value:
+def combine(builder: ir.Builder, opcode: int, values: Sequence[ir.Value]) -> ir.Value:
     return reduce(lambda left, right: builder.binary(opcode, left, right), values)
 
 
 def _dot(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
-    pairs = zip(*(_parts(builder, vector) for vector in old.operands), strict=True)
-    return _combine(builder, op.FAdd, [builder.binary(op.FMul, *pair) for pair in pairs])
+    pairs = zip(*(parts_of(builder, vector) for vector in old.operands), strict=True)
+    return combine(builder, op.FAdd, [builder.binary(op.FMul, *pair) for pair in pairs])
 
 
 def _scale(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     vector, factor = old.operands
-    lanes = [builder.binary(op.FMul, lane, factor) for lane in _parts(builder, vector)]
+    lanes = [builder.binary(op.FMul, lane, factor) for lane in parts_of(builder, vector)]
     return builder.construct(old.type, lanes)
 
 
-_RULES: dict[int, Rule] = {
+RULES: dict[int, Rule] = {
     op.CompositeConstruct: _construct,
     op.CompositeExtract: _extract,
     op.CompositeInsert: _insert,
@@ -336,8 +338,8 @@ _RULES: dict[int, Rule] = {
     op.VectorExtractDynamic: _extract_dynamic,
     op.VectorInsertDynamic: _insert_dynamic,
     op.Bitcast: _bitcast,
-    op.Any: lambda builder, old: _combine(builder, op.LogicalOr, _parts(builder, *old.operands)),
-    op.All: lambda builder, old: _combine(builder, op.LogicalAnd, _parts(builder, *old.operands)),
+    op.Any: lambda builder, old: combine(builder, op.LogicalOr, parts_of(builder, *old.operands)),
+    op.All: lambda builder, old: combine(builder, op.LogicalAnd, parts_of(builder, *old.operands)),
     op.Dot: _dot,
     op.VectorTimesScalar: _scale,
 }
