@@ -36,23 +36,28 @@ def compile_opencl(
 ) -> bytes:
     """Optimised bitcode for `spir64`. Each define is `NAME` or `NAME=VALUE`.
 
-    The language is OpenCL C 3.0 with its optional features, in which 1.x and 2.0 programs compile.
-    `options` are clang's own, and override these choices.
+    The language is OpenCL C 1.2, whose pointers every device has, or else 3.0 with its optional
+    features. `options` are clang's own, and override these choices.
     """
-    command = [find_clang(), "-target", "spir64", "-x", "cl", "-cl-std=CL3.0", "-O2"]
+    command = [find_clang(), "-target", "spir64", "-x", "cl", "-O2"]
     command += ["-c", "-emit-llvm", "-cl-kernel-arg-info", "-w", "-fno-color-diagnostics"]
-    command += ["-fno-caret-diagnostics", "-o", "-"]
+    command += ["-fno-caret-diagnostics", "-Wno-error=incompatible-pointer-types", "-o", "-"]
     # Joined to its flag, or made absolute, no name can be taken for an option or a response file.
     command += [f"-I{Path(folder).absolute()}" for folder in include_dirs]
     for define in defines:
         if not re.match(r"[^\W\d]", define):
             raise CompileError(f"{define!r} is not a macro definition", hint="Write NAME=VALUE.")
         command.append(f"-D{define}")
-    command += [*options, str(Path(path).absolute())]
-    result = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-    if result.returncode:
-        raise _error(result.stderr.decode(errors="replace").strip())
-    return result.stdout
+    for standard in ("CL1.2", "CL3.0"):
+        result = subprocess.run(
+            [*command, f"-cl-std={standard}", *options, str(Path(path).absolute())],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            check=False,
+        )
+        if not result.returncode:
+            return result.stdout
+    raise _error(result.stderr.decode(errors="replace").strip())
 
 
 def _error(diagnostics: str) -> CompileError:
