@@ -1,8 +1,9 @@
 """Derives the compute built-ins from those that NVIDIA's and AMD's hardware has.
 
-These remain, each an i32: `LocalInvocationId`, `WorkgroupId`, `WorkgroupSize`, `NumWorkgroups`,
-`SubgroupLocalInvocationId` and `WorkDim`, and `GlobalOffset` and `EnqueuedWorkgroupSize` for a target
-to read or to replace. Subgroups are consecutive runs of a group's work-items, x fastest.
+These remain: `LocalInvocationId`, `WorkgroupId`, `WorkgroupSize`, `NumWorkgroups`, `WorkDim` and
+`SubgroupLocalInvocationId`, and for a ragged launch `GlobalSize`, `EnqueuedWorkgroupSize` and
+`GlobalOffset`. The last is an i64, and the others i32. Subgroups are consecutive runs of a group's
+work-items, x fastest.
 """
 
 from __future__ import annotations
@@ -23,11 +24,18 @@ _MASKS = {
     BuiltIn.SubgroupGeMask: (True, False, True),
     BuiltIn.SubgroupGtMask: (True, True, True),
 }
+# What depends on the subgroup's size, and what hardware that knows the size calls it.
+_OF_SUBGROUP = {
+    **{kind: kind for kind in (*_MASKS, BuiltIn.SubgroupId)},
+    **dict.fromkeys((BuiltIn.SubgroupSize, BuiltIn.SubgroupMaxSize), BuiltIn.SubgroupSize),
+    **dict.fromkeys((BuiltIn.NumSubgroups, BuiltIn.NumEnqueuedSubgroups), BuiltIn.NumSubgroups),
+}
 
 
 def derive_positions(module: ir.Module, width: int, group: Shape | None, ragged: bool) -> None:
     """`width` is the subgroup's size, and `group` the shape of groups that fix none.
 
+    With a `width` of 0 the size is not known, and the subgroup's built-ins are the hardware's.
     If `ragged`, a host may launch with a global offset, and with a last group that is smaller.
     """
     shapes = {entry.group or group for _, entry in module.entries()}
@@ -56,6 +64,9 @@ class _Positions:
         def read(kind: int) -> ir.Value:
             return self.read(kind, axis, type)
 
+        if not self.width and kind in _OF_SUBGROUP:
+            own = builder.builtin(_OF_SUBGROUP[kind], axis)
+            return builder.resize(own, type, signed=False)
         match kind:
             case BuiltIn.LocalInvocationId if group and group[axis] == 1:
                 return ir.zero(type)
@@ -85,8 +96,8 @@ class _Positions:
                 return self.subgroup_count(BuiltIn.EnqueuedWorkgroupSize, type)
         if kind in _MASKS:
             return self.mask_word(kind, axis)
-        own = ir.i64 if kind == BuiltIn.GlobalOffset else ir.i32
-        return builder.resize(builder.builtin(kind, axis, own), type, signed=False)
+        own = builder.builtin(kind, axis, ir.i64 if kind == BuiltIn.GlobalOffset else ir.i32)
+        return builder.resize(own, type, signed=False)
 
     def from_offset(self, axis: int, type: ir.Type) -> ir.Value:
         size = self.read(BuiltIn.EnqueuedWorkgroupSize, axis, type)

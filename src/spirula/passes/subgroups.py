@@ -19,7 +19,7 @@ from spirula.passes import uniformity
 from spirula.spirv.tables.enums import BuiltIn, GroupOperation, Scope
 
 # The operation that combines two values, and its identity as a function of the width in bits.
-_ARITHMETIC: dict[int, tuple[int, Callable[[int], float]]] = {
+ARITHMETIC: dict[int, tuple[int, Callable[[int], float]]] = {
     op.GroupNonUniformIAdd: (op.IAdd, lambda _: 0),
     op.GroupNonUniformFAdd: (op.FAdd, lambda _: 0.0),
     op.GroupNonUniformIMul: (op.IMul, lambda _: 1),
@@ -77,7 +77,7 @@ def _lower_function(function: ir.Function, width: int) -> None:
                 message = f"{opcode_name(opcode)} is supported only within a subgroup"
                 raise CompileError(message, old.location)
         subgroup = _Subgroup(builder, width, old in whole)
-        if opcode in _ARITHMETIC:
+        if opcode in ARITHMETIC:
             return subgroup.arithmetic(opcode, old.immediates[0], *operands)
         return _RULES[opcode](subgroup, old, *operands)
 
@@ -227,7 +227,7 @@ class _Subgroup:
     def arithmetic(
         self, opcode: int, operation: int, value: ir.Value, cluster: ir.Value | None = None
     ) -> ir.Value:
-        builder, (combine, identity) = self.builder, _ARITHMETIC[opcode]
+        builder, (combine, identity) = self.builder, ARITHMETIC[opcode]
         if operation > GroupOperation.ClusteredReduce:
             raise CompileError(
                 "partitioned subgroup operations are not supported", builder.location

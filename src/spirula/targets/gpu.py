@@ -1,4 +1,4 @@
-"""What the PTX and AMDGPU targets share: their passes, and the refusals that come before LLVM."""
+"""What the PTX and AMDGPU targets share: their passes."""
 
 from __future__ import annotations
 
@@ -6,14 +6,11 @@ from collections.abc import Container, Iterator
 
 from spirula import ir
 from spirula.backends.llvm import arithmetic
-from spirula.errors import CompileError
 from spirula.ir import op
 from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Options
-from spirula.passes.limits import require_group_fit
 from spirula.passes.positions import derive_positions
 from spirula.passes.subgroups import lower_subgroups
-from spirula.spirv.tables.enums import LinkageType
 from spirula.targets import compute, library
 from spirula.targets.pipeline import Pass
 
@@ -34,9 +31,9 @@ def passes(
     yield from compute.gpu_grid(module, options)
     yield from compute.REPORTS
     yield from library.link(native)
-    yield _keep_only_kernels
+    yield "limits.keep_only_kernels"
     yield from compute.TRIM
-    yield _refuse_unfit
+    yield "limits.refuse_unfit"
     yield "limits.require_shared_fit"
     yield lambda module: lower_subgroups(module, width)
     yield lambda module: derive_positions(module, width, options.group, ragged)
@@ -51,24 +48,3 @@ def _has_atomic(atomic: ir.Instruction) -> bool:
     """LLVM expands whatever else the hardware lacks."""
     type = atomic.operands[-1].type if atomic.type is ir.void else atomic.type
     return type.size >= 4 and atomic.opcode not in (op.AtomicFMinEXT, op.AtomicFMaxEXT)
-
-
-def _keep_only_kernels(module: ir.Module) -> None:
-    """The output is a whole program, which nothing links against."""
-    if not any(module.entries()):
-        raise CompileError("the module has no kernel or compute shader")
-    symbols: tuple[ir.Symbol, ...] = (*module.definitions(), *module.globals)
-    for symbol in symbols:
-        if symbol.linkage != LinkageType.Import:
-            symbol.linkage = None
-
-
-def _refuse_unfit(module: ir.Module, options: Options) -> None:
-    symbols: tuple[ir.Symbol, ...] = (*module.functions, *module.globals)
-    for symbol in symbols:
-        if symbol.linkage == LinkageType.Import:
-            message = f"{symbol.name} is used but never defined"
-            raise CompileError(message, symbol.location, "Link the file that defines it.")
-    for function, entry in module.entries():
-        if group := entry.group or options.group:
-            require_group_fit(function, group, options.limits)

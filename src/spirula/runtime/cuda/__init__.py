@@ -15,7 +15,7 @@ _DRIVER_LIBRARY = "nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1"
 
 
 def count() -> int:
-    # The bindings take a tenth of a second to import, which only a machine with a driver should pay.
+    # The bindings take a tenth of a second to import, so look for the driver first.
     try:
         ctypes.CDLL(_DRIVER_LIBRARY)
     except OSError:

@@ -1,0 +1,135 @@
+"""The `gfxNNN` targets: linked HSA code objects, or their assembly.
+
+`Options.extra` may have "wave" (32 or 64) and "keep_ir" (a folder for the LLVM IR from before and
+after optimisation). `Program.extra` has "llvm", the final LLVM IR; "machine", what it was compiled
+for; and "shaders", the `symbol`, `name` and `stage` of each hardware shader.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from spirula import ir
+from spirula.backends.llvm import toolchain, writer
+from spirula.backends.llvm.amdgpu import assembly, elf
+from spirula.backends.llvm.amdgpu.abi import APPROXIMATIONS, AmdABI
+from spirula.backends.llvm.amdgpu.chips import Chip, find_chip
+from spirula.backends.llvm.amdgpu.hsa import HsaABI
+from spirula.backends.llvm.gpu import plain_symbol
+from spirula.errors import CompileError
+from spirula.ir.interface import Interface, Limits, Options, Program
+from spirula.passes.arguments import describe
+from spirula.passes.flatten import flatten
+from spirula.spirv.tables.enums import ExecutionMode, FunctionControl, StorageClass
+from spirula.targets import compute, gpu, pipeline
+from spirula.targets.pipeline import Pass
+
+is_native = partial(gpu.is_native, APPROXIMATIONS)
+
+
+def limits_of(chip: Chip) -> Limits:
+    return Limits(1024, (1024, 1024, 1024), chip.lds_bytes, subgroup_size=chip.wave)
+
+
+def build(module: ir.Module, options: Options) -> Program:
+    chip = find_chip(options.target, options.extra.get("wave") or _required_wave(module))
+    options = options._replace(limits=limits_of(chip))
+    # Only OpenCL has global offsets and groups of unequal size.
+    ragged = module.flavour == "kernel" and not compute.is_python(module) and not options.example
+    pipeline.run(module, options, _passes(module, options, ragged))
+    interfaces = tuple(_describe(function, options) for function, _ in module.entries())
+    shaders = [
+        {"symbol": plain_symbol(i.name), "name": i.name, "stage": i.stage} for i in interfaces
+    ]
+    layout = toolchain.data_layout(assembly.machine_for(chip, HsaABI.triple))
+    abi = HsaABI(chip, layout, options.group, flushes_subnormals(module), ragged)
+    return generate(module, options, abi, shaders)._replace(interfaces=interfaces)
+
+
+def generate(
+    module: ir.Module, options: Options, abi: AmdABI, shaders: Sequence[dict[str, Any]]
+) -> Program:
+    """The last steps for any stage: LLVM IR, its optimisation, and linked code or assembly."""
+    flatten(module)
+    text = writer.write(module, abi)
+    machine = assembly.machine_for(abi.chip, abi.triple)
+    _keep(options, "before", text)
+    optimized, code = assembly.compile_text(text, machine, options.optimize, options.text)
+    _keep(options, "after", optimized)
+    extra = {
+        "llvm": optimized,
+        "machine": list(machine),
+        "shaders": list(shaders),
+        "wave": abi.chip.wave,
+    }
+    return Program(code if options.text else elf.link(code), (), extra)
+
+
+def statistics(program: Program) -> list[dict[str, Any]]:
+    """Registers, LDS and scratch bytes, code size and waves a SIMD, for each hardware shader."""
+    machine = toolchain.Machine(*program.extra["machine"])
+    is_object = program.code.startswith(b"\x7fELF")
+    other = assembly.compile_text(program.extra["llvm"], machine, False, assembly=is_object).code
+    binary, text = (program.code, other) if is_object else (other, program.code)
+    figures, sizes = assembly.figures(text.decode()), elf.function_sizes(binary)
+    helpers = sum(size for symbol, size in sizes.items() if symbol not in figures)
+    return [
+        {
+            "name": shader["name"],
+            "stage": shader["stage"],
+            "wave": program.extra["wave"],
+            **figures[shader["symbol"]],
+            "code_size": sizes[shader["symbol"]] + helpers,
+        }
+        for shader in program.extra["shaders"]
+    ]
+
+
+def flushes_subnormals(module: ir.Module) -> bool:
+    """Shaders flush float32 subnormals unless they ask to keep them; kernels do the opposite."""
+    modes = [entry.modes for _, entry in module.entries()]
+    if module.flavour == "shader":
+        return not any(32 in found.get(ExecutionMode.DenormPreserve, ()) for found in modes)
+    return all(32 in found.get(ExecutionMode.DenormFlushToZero, ()) for found in modes)
+
+
+def _required_wave(module: ir.Module) -> int | None:
+    sizes = {
+        size for _, e in module.entries() for size in e.modes.get(ExecutionMode.SubgroupSize, ())
+    }
+    return sizes.pop() if len(sizes) == 1 else None
+
+
+def _passes(module: ir.Module, options: Options, ragged: bool) -> Iterator[Pass]:
+    yield from gpu.passes(module, options, is_native, ragged)
+    yield _allow_inlining
+
+
+def _allow_inlining(module: ir.Module) -> None:
+    """A call costs a kernel a stack and dozens of registers, even on a path that never runs."""
+    for function in module.functions:
+        if function.control & FunctionControl.DontInline:
+            function.control = FunctionControl.Inline
+
+
+def _describe(function: ir.Function, options: Options) -> Interface:
+    for parameter in function.parameters:
+        if (
+            isinstance(parameter.type, ir.Pointer)
+            and parameter.type.space == StorageClass.Workgroup
+        ):
+            parameter.type = ir.Pointer(StorageClass.Workgroup, width=32)
+    return describe(function, options)._replace(home="push")
+
+
+def _keep(options: Options, step: str, text: str) -> None:
+    if folder := options.extra.get("keep_ir"):
+        path = Path(folder, f"{options.target}.{step}.ll")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+        except OSError as error:
+            raise CompileError(f"cannot write {path}: {error.strerror}") from None
