@@ -126,6 +126,8 @@ class Context:
         if opcode == op.TypeMatrix:
             assert isinstance(parts[0], ir.Vector)
             return ir.Matrix(parts[0], type.operands[1])
+        if any(self.outline.decoration(p.id, Decoration.ArrayStrideIdEXT) for p in type.parts):
+            raise self.refusal(at, "a nested array in a descriptor heap (ArrayStrideIdEXT)")
         if opcode in ARRAYS:
             return self._array(type, parts[0], at)
         if opcode == op.TypeStruct:
@@ -153,8 +155,6 @@ class Context:
         return value.bits
 
     def _array(self, type: Type, element: ir.Type, at: Instruction) -> ir.Type:
-        if self.outline.decoration(type.id, Decoration.ArrayStrideIdEXT):
-            raise self.refusal(at, "a descriptor heap (SPV_EXT_descriptor_heap)")
         length: int | ir.Value | None = None
         if type.opcode == op.TypeArray:
             length = self.values[type.operands[1]]
@@ -174,7 +174,7 @@ class Context:
         for index, part in enumerate(type.parts):
             decorations = outline.member_decorations.get((type.id, index), {})
             if Decoration.OffsetIdEXT in decorations:
-                raise self.refusal(at, "a descriptor heap (SPV_EXT_descriptor_heap)")
+                raise self.refusal(at, "a struct in a descriptor heap (OffsetIdEXT)")
             offsets += decorations.get(Decoration.Offset, ())
             notes += [(index, *pair) for pair in decorations.items()]
             if not self.is_kernel and (name := outline.member_names.get((type.id, index))):

@@ -32,10 +32,9 @@ def translate_flat(context: Context, source: Function) -> list[ir.Block]:
         for parent in parents:
             if original.phis:
                 block.incoming[blocks[parent]] = [values[id] for id in original.incoming(parent)]
-            merge = original.merge
-            if merge and merge.opcode == op.LoopMerge and merge.operands[2]:
-                if position[parent] >= position[label]:
-                    blocks[parent].instructions[-1].decorations = {"loop_control": merge.literals}
+            merge, is_back_edge = original.merge, position[parent] >= position[label]
+            if is_back_edge and merge and merge.opcode == op.LoopMerge and merge.operands[2]:
+                blocks[parent].instructions[-1].decorations = {"loop_control": merge.literals}
     return list(blocks.values())
 
 

@@ -25,6 +25,12 @@ _STEPPING = (
 )
 _UNTYPED = (op.UntypedAccessChainKHR, op.UntypedInBoundsAccessChainKHR, *_STEPPING[2:])
 CHAINS = (op.AccessChain, op.InBoundsAccessChain, *_STEPPING[:2], *_UNTYPED)
+_IN_BOUNDS = (
+    op.InBoundsAccessChain,
+    op.InBoundsPtrAccessChain,
+    op.UntypedInBoundsAccessChainKHR,
+    op.UntypedInBoundsPtrAccessChainKHR,
+)
 _MEMORY_MODEL = (
     MemoryAccess.MakePointerAvailable
     | MemoryAccess.MakePointerVisible
@@ -136,7 +142,8 @@ def _copy(self: Operations, instruction: Instruction) -> None:
     )
     flags = _flags(masks[0][0] | masks[1][0]) if literals else 0
     operands = (self.value(target), self.value(source), self.resize(size, address, op.UConvert))
-    self.builder.append(op.CopyMemorySized, ir.void, operands, alignments, flags)
+    made = self.builder.append(op.CopyMemorySized, ir.void, operands, alignments, flags)
+    made.decorations = {"disjoint": True}
 
 
 def _stride(self: Operations, pointer: Type) -> int | None:
@@ -157,13 +164,24 @@ def _chain(self: Operations, instruction: Instruction) -> ir.Value | None:
             context.positions[instruction.result] = (variable, (*earlier, *steps))
             return None
         address = self.value(base)
+        flags = ir.NO_SIGNED_WRAP if instruction.opcode in _IN_BOUNDS else 0
         for index, scale in steps:
-            address = self.emit(op.PtrAdd, address.type, (address, index), (scale,))
+            address = self.emit(op.PtrAdd, address.type, (address, index), (scale,), flags)
         return address
-    operands = (_typed(self, base, context.types[type.id]), *map(self.value, indices))
+    address = self.value(base)
+    stride = context.outline.decoration(type.id, Decoration.ArrayStrideIdEXT)
+    if stride and indices and not stepping:
+        # Only the driver knows the size of a descriptor in a heap, so the stride is a value.
+        factors = (self.value(indices.pop(0)), self.value(stride))
+        if not isinstance(factors[1].type, ir.Int):
+            raise context.outline.module.error(instruction, "its array's stride is no integer")
+        offset = self.emit(op.IMul, ir.i32, tuple(self.resize(f, ir.i32) for f in factors))
+        address, type = self.builder.ptr_add(address, offset), type.member(None)
+    assert pointer.storage is not None
+    address = self.cast(address, ir.Pointer(pointer.storage, context.types[type.id]))
+    operands = (address, *map(self.value, indices))
     for id in indices[stepping:]:
         type = type.member(context.outline.integer(id))
-    assert pointer.storage is not None
     result = ir.Pointer(pointer.storage, context.types[type.id])
     opcode, immediates = (
         (op.PtrAccessChain, (_stride(self, pointer),)) if stepping else (op.AccessChain, ())

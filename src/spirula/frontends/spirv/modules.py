@@ -12,6 +12,7 @@ from spirula.frontends.spirv.operations import ConstantOperations, location
 from spirula.frontends.spirv.structured import translate_structured
 from spirula.ir import op
 from spirula.ir.rewrite import copy_parameter
+from spirula.spirv.definitions import ARRAYS
 from spirula.spirv.grammar import enumerant_name
 from spirula.spirv.module import Instruction
 from spirula.spirv.outline import Function, Outline, declaring
@@ -24,7 +25,9 @@ from spirula.spirv.tables.enums import (
     MemoryModel,
     StorageClass,
 )
-from spirula.spirv.validation import VARIABLES, constant_operation
+from spirula.spirv.validation import EXTENDED, VARIABLES, constant_operation
+
+MAX_CONSTANT_DEPTH = 128
 
 _BOOLEANS = {
     op.ConstantTrue: ir.true,
@@ -39,8 +42,11 @@ _BY_ID = {
     ExecutionMode.SubgroupsPerWorkgroupId: ExecutionMode.SubgroupsPerWorkgroup,
 }
 _ARGUMENT_NOTES = {"kernel_arg_type": "type_name", "kernel_arg_type_qual": "type_qualifier"}
+_ELEMENTWISE = frozenset((
+    *range(op.CompositeConstruct, op.CompositeInsert + 1), *range(op.ConvertFToU, op.FMod + 1),
+    *memory.CHAINS, op.ExtInst,
+))  # fmt: skip
 _REFUSED = {
-    Capability.DescriptorHeapEXT: "a descriptor heap (SPV_EXT_descriptor_heap)",
     Capability.LongCompositesINTEL: "a continued composite (SPV_INTEL_long_composites)",
     Capability.AsmINTEL: "inline assembly (SPV_INTEL_inline_assembly)",
 }
@@ -58,16 +64,19 @@ class _Translator:
         self.constants = ConstantOperations(self.context, ir.Builder(ir.Block()))
         self.functions = {id: ir.Function(outline.names.get(id, "")) for id in outline.functions}
         self.group_size: ir.Value | None = None
+        self.depths: dict[int, int] = {}
 
     def run(self) -> ir.Module:
         outline, context = self.outline, self.context
         self.read_preamble()
+        self.refuse_cooperative_arithmetic()
         context.values.update(self.functions)
         for instruction in outline.declarations:
             if instruction.opcode in declaring("OpType"):
                 context.declare_type(instruction)
             elif (value := self.declaration(instruction)) is not None:
                 context.values[instruction.result] = value
+            self.limit_depth(instruction)
         for id, function in self.functions.items():
             self.signature(function, outline.functions[id])
         translate_body = translate_flat if context.is_kernel else translate_structured
@@ -77,6 +86,29 @@ class _Translator:
         self.module.functions = list(self.functions.values())
         self.entry_points()
         return self.module
+
+    def refuse_cooperative_arithmetic(self) -> None:
+        """Cooperative matrices pass through their own instructions, but have no elements here."""
+        outline = self.outline
+        matrices = {t for t in outline.types.values() if t.count is None and t.opcode not in ARRAYS}
+        for instruction in outline.module.instructions if matrices else ():
+            type = outline.types.get(instruction.type)
+            if instruction.opcode in memory.CHAINS or instruction.opcode == op.CompositeExtract:
+                base = outline.value_types.get(instruction.ids[0])
+                type = base and (base.parts[0] if base.storage is not None and base.parts else base)
+                while type and type.opcode in ARRAYS and instruction.ids[2:]:
+                    type = type.parts[0]
+            if type in matrices and instruction.opcode in _ELEMENTWISE:
+                raise self.context.refusal(instruction, "arithmetic on a cooperative matrix")
+
+    def limit_depth(self, instruction: Instruction) -> None:
+        """Passes and writers recurse over constants, and through array lengths into types."""
+        if instruction.opcode not in (op.Constant, op.TypeForwardPointer, *EXTENDED):
+            parts = (instruction.type, *instruction.ids)
+            depth = self.depths[instruction.result] = 1 + max(self.depths.get(p, 0) for p in parts)
+            if depth > MAX_CONSTANT_DEPTH:
+                feature = f"nesting constants more than {MAX_CONSTANT_DEPTH} deep"
+                raise self.context.refusal(instruction, feature)
 
     def read_preamble(self) -> None:
         context, notes = self.context, self.module.notes
@@ -179,9 +211,8 @@ class _Translator:
 
     def note_pointee(self, owner: ir.Function | ir.Parameter, source: Instruction) -> None:
         type = self.outline.types[source.type]
-        if self.context.is_kernel and type.storage is not None:
-            if pointee := self.context.pointee(type):
-                owner.decorations["pointee"] = pointee
+        if self.context.is_kernel and type.storage is not None and self.context.pointee(type):
+            owner.decorations["pointee"] = self.context.pointee(type)
 
     def entry_points(self) -> None:
         points = self.outline.find(op.EntryPoint)
@@ -196,7 +227,7 @@ class _Translator:
             else set()
         )
         for point in points:
-            stage, id, name, *interface = point.operands
+            id, name, *interface = point.operands[1:]
             function = self.functions[id]
             if not self.context.is_kernel and function.parameters:
                 raise self.outline.module.error(point, "a shader's entry point has no parameters")
@@ -229,11 +260,9 @@ class _Translator:
                 modes[literal] = tuple(part.bits for part in modes.pop(by_id))
         group = modes.pop(ExecutionMode.LocalSize, None)
         sizes = group or modes.get(ExecutionMode.LocalSizeId)
-        if sizes is not None or entry.stage == ExecutionModel.GLCompute:
-            if sizes is None or len(sizes) != 3 or not all(map(_is_size, sizes)):
-                raise self.outline.module.error(
-                    point, "it needs a workgroup size of three integers"
-                )
+        needed = sizes is not None or entry.stage == ExecutionModel.GLCompute
+        if needed and not (sizes and len(sizes) == 3 and all(map(_is_size, sizes))):
+            raise self.outline.module.error(point, "it needs a workgroup size of three integers")
         entry.group = group
         return entry
 

@@ -50,8 +50,9 @@ class Operations:
         type: ir.Type,
         operands: tuple[ir.Value, ...],
         immediates: tuple[Any, ...] = (),
+        flags: int = 0,
     ) -> ir.Value:
-        return self.builder.emit(opcode, type, operands, immediates)
+        return self.builder.emit(opcode, type, operands, immediates, flags)
 
     def cast(self, value: ir.Value, type: ir.Type) -> ir.Value:
         return value if value.type is type else self.emit(op.Bitcast, type, (value,))
@@ -109,6 +110,7 @@ class ConstantOperations(Operations):
         type: ir.Type,
         operands: tuple[ir.Value, ...],
         immediates: tuple[Any, ...] = (),
+        flags: int = 0,
     ) -> ir.Value:
         folded = FOLDS[opcode](type, operands, immediates) if opcode in FOLDS else None
         return folded or ir.Expression(opcode, type, operands, immediates)
@@ -154,7 +156,29 @@ def _conversion(self: Operations, instruction: Instruction) -> ir.Value | None:
     if instruction.operands[0] in self.context.positions:
         return memory.follow(self, instruction)
     value = self.value(instruction.operands[0])
-    return value if value.type is self.context.types[instruction.type] else self.plain(instruction)
+    type = self.context.types[instruction.type]
+    if value.type is type:
+        return value
+    if instruction.opcode == op.Bitcast and any(
+        isinstance(t, ir.Pointer) for t in (type, value.type)
+    ):
+        return _pointer_bits(self, instruction, value, type)
+    return self.plain(instruction)
+
+
+def _pointer_bits(self: Operations, at: Instruction, value: ir.Value, type: ir.Type) -> ir.Value:
+    """A `Bitcast` from or to a pointer."""
+    if isinstance(value.type, ir.Pointer) and isinstance(type, ir.Pointer):
+        if value.type.space != type.space:
+            raise self.context.outline.module.error(at, "it cannot change the storage class")
+        return self.cast(value, type)
+    address = ir.Int(self.context.module.pointer_width)
+    other = value.type if isinstance(type, ir.Pointer) else type
+    if not isinstance(other.scalar, ir.Int) or other.scalar.size * other.lanes != address.size:
+        raise self.context.outline.module.error(at, "it needs integers of the pointer's size")
+    if isinstance(type, ir.Pointer):
+        return self.emit(op.ConvertUToPtr, type, (self.cast(value, address),))
+    return self.cast(self.emit(op.ConvertPtrToU, address, (value,)), type)
 
 
 def _shift(self: Operations, instruction: Instruction) -> ir.Value:
