@@ -1,0 +1,3 @@
+"""Kernels written after the optimiser was tuned. They are in the same subset as `kernels`."""
+
+CASES = []
