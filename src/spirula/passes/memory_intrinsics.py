@@ -49,9 +49,9 @@ def _piece(pointers: tuple[ir.Value, ...], size: ir.Value, alignment: int) -> ir
         elif isinstance(variable, ir.Instruction) and variable.opcode == op.Variable:
             held = _numbers(variable.immediates[0])
         # LLVM 22 may describe any variable as bytes.
-        if len(held) == 1 and isinstance(only := held.pop(), ir.Number) and only is not ir.i8:
-            if only.size <= grain:
-                return only
+        only = held.pop() if len(held) == 1 else None
+        if isinstance(only, ir.Number) and 1 < only.size <= grain:
+            return only
     return ir.Int(8 * min(grain, 4))
 
 
@@ -68,12 +68,11 @@ def _index_size(builder: ir.Builder, size: ir.Value) -> ir.Value:
 def _repeat(
     builder: ir.Builder, start: ir.Value, stop: ir.Value, step: Callable[[ir.Value], None]
 ) -> None:
-    if isinstance(start, ir.Constant) and isinstance(stop, ir.Constant):
-        if stop.bits - start.bits <= _UNROLLED:
-            for index in range(start.bits, stop.bits):
-                step(ir.constant(stop.type, index))
-            return
-    builder.for_(start, stop, 1, step)
+    if isinstance(start, ir.Constant) and isinstance(stop, ir.Constant) and stop.bits <= _UNROLLED:
+        for index in range(start.bits, stop.bits):
+            step(ir.constant(stop.type, index))
+    else:
+        builder.for_(start, stop, 1, step)
 
 
 def _parts(

@@ -1,4 +1,4 @@
-"""Makes each entry point's parameters 32 and 64-bit scalars, at their offsets in the argument struct.
+"""Makes an entry point's parameters 32 and 64-bit scalars, at offsets in the argument struct.
 
 Any other parameter is rebuilt from the 32-bit words that cover it, so a device needs no 8 or 16-bit
 push constants, and no layout rule applies to a struct that is passed by value.

@@ -14,7 +14,8 @@ from spirula import ir
 from spirula.ir import op
 from spirula.ir.effects import ATOMICS
 
-ACCESSES = ATOMICS | {op.Load, op.Store}
+NARROWING_CASTS = (op.GenericCastToPtr, op.GenericCastToPtrExplicit)
+_ACCESSES = ATOMICS | {op.Load, op.Store, op.GenericPtrMemSemantics, *NARROWING_CASTS}
 COMPARISONS = frozenset((op.PtrEqual, op.PtrNotEqual, op.PtrDiff))
 # These pass a pointer on, and need no change when it becomes an offset.
 _CARRIERS = frozenset((
@@ -23,8 +24,9 @@ _CARRIERS = frozenset((
 
 
 class PointerClass:
-    """`roots` are its globals and `Variable`s. Every distance that a pointer moves by is a multiple
-    of `step`, which is 0 if none moves. `functions` are those that hold its roots and accesses."""
+    """`roots` are its globals, `Variable`s and casts to a generic pointer, and `functions` are those
+    that hold its roots and accesses. Every distance that a pointer moves by is a multiple of `step`,
+    which is 0 if none moves."""
 
     __slots__ = ("space", "members", "roots", "accesses", "functions", "step")
 
@@ -53,7 +55,8 @@ class PointerClasses:
         # The instructions among them that see pointers as addresses.
         self.converters: list[ir.Instruction] = []
         self._exposed: list[ir.Value] = []
-        self._recovered: dict[int, ir.Value] = {}
+        # For each address space, one of the pointers that are made from integers.
+        self.recovered: dict[int, ir.Value] = {}
         for variable in module.globals:
             if self.follows(variable.type):
                 self._add_root(variable, None)
@@ -62,7 +65,7 @@ class PointerClasses:
         for function in module.definitions():
             self._function(function)
         for pointer in self._exposed:
-            if recovered := self._recovered.get(self.class_of(pointer).space):
+            if recovered := self.recovered.get(self.class_of(pointer).space):
                 self._join(pointer, recovered)
 
     def follows(self, type: ir.Type) -> bool:
@@ -79,6 +82,15 @@ class PointerClasses:
             found = self.of[pointer] = PointerClass(type.space)
             found.members.append(pointer)
         return found
+
+    def restore_constants(self) -> None:
+        """Puts back null and undefined operands, with the types that their placeholders now have."""
+        constants = {
+            placeholder: (ir.zero if isinstance(old, ir.Null) else ir.undefined)(placeholder.type)
+            for placeholder, old in self.placeholders.items()
+        }
+        for user in self.users if constants else ():
+            user.operands = tuple([constants.get(value, value) for value in user.operands])
 
     def _join(self, first: ir.Value, second: ir.Value) -> None:
         kept, merged = self.class_of(first), self.class_of(second)
@@ -143,11 +155,11 @@ class PointerClasses:
             found = self.of[instruction]
             distance = scale * index.value if isinstance(index, ir.Constant) else scale
             found.step = math.gcd(found.step, distance)
-        elif opcode in ACCESSES:
+        elif opcode in _ACCESSES:
             found = self.class_of(operands[0])
             found.accesses.append(instruction)
             found.functions.add(function)
-        elif opcode == op.Variable:
+        elif opcode == op.Variable or opcode == op.PtrCastToGeneric:
             self._add_root(instruction, function)
         elif opcode in COMPARISONS:
             self._join(*operands)
@@ -159,7 +171,7 @@ class PointerClasses:
             if self.follows(instruction.type):
                 found = self.class_of(instruction)
                 found.step = 1
-                self._join(instruction, self._recovered.setdefault(found.space, instruction))
+                self._join(instruction, self.recovered.setdefault(found.space, instruction))
 
     def _carry(self, instruction: ir.Instruction, function: ir.Function) -> None:
         values = instruction.operands

@@ -11,15 +11,15 @@ from functools import partial
 
 from spirula import ir
 from spirula.backends.spirv.vulkan import arithmetic
-from spirula.backends.spirv.vulkan.module import SYNCHRONIZING, globals_used, write
-from spirula.backends.spirv.vulkan.synchronization import orders_global_memory
+from spirula.backends.spirv.vulkan.module import EntryPoint, write
 from spirula.errors import CompileError
 from spirula.ir import cl, glsl, op
 from spirula.ir.effects import ATOMICS
-from spirula.ir.interface import Interface, Limits, Options, Program
+from spirula.ir.interface import Limits, Options, Program
 from spirula.passes import vulkan_operations
 from spirula.passes.arguments import describe
 from spirula.passes.flatten import flatten
+from spirula.passes.limits import symbols_used
 from spirula.spirv.tables.enums import StorageClass
 from spirula.targets import compute, library, pipeline
 from spirula.targets.pipeline import Pass
@@ -47,16 +47,10 @@ def build(module: ir.Module, options: Options) -> Program:
     if options.limits.features is None:
         options = options._replace(limits=options.limits._replace(features=_CORE_FEATURES))
     pipeline.run(module, options, _passes(module, options))
-    interfaces = {function: _describe(function, options) for function, _ in module.entries()}
-    communicates = any(
-        instruction.opcode in SYNCHRONIZING and orders_global_memory(instruction)
-        for function in module.functions
-        for instruction in function.instructions()
-    )
+    entries = {function: _describe(function, module, options) for function, _ in module.entries()}
     flatten(module)
-    highest = _HIGHEST_VERSIONS[options.target]
-    code = write(module, interfaces, options.limits, highest, communicates)
-    return Program(code, tuple(interfaces.values()))
+    code = write(module, entries, options.limits, _HIGHEST_VERSIONS[options.target])
+    return Program(code, tuple(entry.interface for entry in entries.values()))
 
 
 def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
@@ -65,12 +59,14 @@ def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield from compute.gpu_grid(module, options)
     yield from compute.REPORTS
     yield from library.link(partial(_is_native, options.limits))
+    yield "limits.keep_only_kernels"
     yield from compute.TRIM
     if loaded:
         from spirula.targets import vulkan_kernels
 
         yield from vulkan_kernels.lower(module, options)
     yield from _legalize(module, options.limits)
+    yield "limits.require_shared_fit"
     yield "exits.legalize_exits"
 
 
@@ -145,10 +141,9 @@ def _is_native(limits: Limits, instruction: ir.Instruction) -> bool:
     return size == 4 and hardware and (opcode in arithmetic.SINGLE or opcode == cl.native_recip)
 
 
-def _describe(function: ir.Function, options: Options) -> Interface:
+def _describe(function: ir.Function, module: ir.Module, options: Options) -> EntryPoint:
     """An entry point's interface. Its parameters then become the argument struct's members."""
     interface = describe(function, options)
-    _require_shared_fit(function, options.limits)
     if any(
         p.type.size < 4 or not isinstance(p.type, ir.Number | ir.Pointer)
         for p in function.parameters
@@ -159,16 +154,5 @@ def _describe(function: ir.Function, options: Options) -> Interface:
     else:
         for parameter, argument in zip(function.parameters, interface.arguments, strict=True):
             parameter.decorations["offset"] = argument.offset
-    return interface
-
-
-def _require_shared_fit(function: ir.Function, limits: Limits) -> None:
-    shared = (v for v in globals_used(function) if v.type.space == StorageClass.Workgroup)
-    size = sum(variable.stored.size for variable in shared)
-    if size > limits.shared_bytes:
-        raise CompileError(
-            f"{function.name} needs {size:,} bytes of shared memory, "
-            f"and this device has {limits.shared_bytes:,}",
-            function.location,
-            "Use smaller shared arrays.",
-        )
+    used = symbols_used(function) if module.globals else ()
+    return EntryPoint(interface, [symbol for symbol in used if isinstance(symbol, ir.Global)])

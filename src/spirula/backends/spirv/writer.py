@@ -17,13 +17,6 @@ from spirula.spirv.words import number_words
 # Takes a writer and an instruction, writes it, and gives the id of its value, or 0 for none.
 Handler = Callable[[Any, ir.Instruction], int]
 
-# Instructions whose literals follow their first id, not their last.
-_GROUP_OPERATIONS = frozenset((
-    *range(op.GroupIAdd, op.GroupSMax + 1),
-    *range(op.GroupNonUniformIAdd, op.GroupNonUniformLogicalXor + 1),
-    op.GroupNonUniformBallotBitCount,
-))  # fmt: skip
-
 
 def span(first: int, last: int) -> range:
     return range(first, last + 1)
@@ -111,6 +104,7 @@ def write_plain(writer: Writer, instruction: ir.Instruction) -> int:
 
 
 def write_group_operation(writer: Writer, instruction: ir.Instruction) -> int:
+    """An instruction whose literals follow its scope."""
     scope, *values = map(writer.operand, instruction.operands)
     type = writer.types[instruction.type]
     return writer.out.emit(instruction.opcode, type, scope, *instruction.immediates, *values)
@@ -163,8 +157,10 @@ COMMON_HANDLERS: dict[int, Handler] = {
     **dict.fromkeys(span(op.VectorExtractDynamic, op.CopyObject), write_plain),
     **dict.fromkeys(span(op.ConvertFToU, op.FConvert), write_plain),
     **dict.fromkeys(span(op.SNegate, op.BitCount), write_plain),
-    **dict.fromkeys(span(op.GroupNonUniformElect, op.GroupNonUniformQuadSwap), write_plain),
-    **dict.fromkeys(_GROUP_OPERATIONS, write_group_operation),
+    **dict.fromkeys(
+        span(op.GroupNonUniformElect, op.GroupNonUniformQuadSwap), write_group_operation
+    ),
+    **dict.fromkeys(span(op.GroupAll, op.GroupSMax), write_group_operation),
     **dict.fromkeys((op.Return, op.ReturnValue, op.Unreachable), write_statement),
     op.Branch: _branch,
     op.BranchConditional: _branch,

@@ -60,7 +60,7 @@ def _computes_with_half(module: ir.Module) -> bool:
 
 
 class _ModuleWriter(OpenCLWriter):
-    handlers = {**COMMON_HANDLERS, **memory.HANDLERS, **operations.HANDLERS}  # noqa: RUF012
+    handlers = {**COMMON_HANDLERS, **memory.HANDLERS, **operations.HANDLERS}
 
     def __init__(self, module: ir.Module) -> None:
         super().__init__(module)
@@ -116,7 +116,7 @@ class _ModuleWriter(OpenCLWriter):
         for parameter, type in zip(function.parameters, types, strict=True):
             target = self.ids[parameter] = out.emit(op.FunctionParameter, type)
             out.add_name(target, parameter.name)
-            notes.decorate(self, target, parameter.decorations)
+            notes.decorate(self, target, parameter.type, parameter.decorations)
 
     def write_instructions(self, instructions: list[ir.Instruction]) -> None:
         ids, handlers = self.ids, self.handlers
@@ -127,7 +127,7 @@ class _ModuleWriter(OpenCLWriter):
                 handler = handlers.get(instruction.opcode, operations.pass_through)
                 result = ids[instruction] = handler(self, instruction)
                 if instruction.decorations and result:
-                    notes.decorate(self, result, instruction.decorations)
+                    notes.decorate(self, result, instruction.type, instruction.decorations)
                 if instruction.flags & ir.SATURATE:
                     self.out.add_decoration(result, Decoration.SaturatedConversion)
         except CompileError as error:

@@ -12,20 +12,23 @@ from spirula.spirv.tables.enums import Decoration, LinkageType
 from spirula.spirv.words import string_words
 
 _REPEATABLE = (Decoration.FuncParamAttr, Decoration.UserSemantic)
+_OF_POINTERS = (Decoration.Restrict, Decoration.Aliased, Decoration.Alignment)
 # Khronos's translator reads these strings back into LLVM's kernel metadata.
 _ARGUMENT_STRINGS = {"type_name": "kernel_arg_type", "type_qualifier": "kernel_arg_type_qual"}
 
 
-def decorate(writer: OpenCLWriter, target: int, decorations: Decorations) -> None:
+def decorate(writer: OpenCLWriter, target: int, type: ir.Type, decorations: Decorations) -> None:
     for key, operands in decorations.items():
-        if isinstance(key, int):
-            for words in zip(operands) if key in _REPEATABLE else (operands,):
-                writer.out.add_decoration(target, key, *writer.words(words))
+        if isinstance(key, int) and (key not in _OF_POINTERS or isinstance(type, ir.Pointer)):
+            takes_ids = any(isinstance(operand, ir.Value) for operand in operands)
+            opcode = op.DecorateId if takes_ids else op.Decorate
+            for items in zip(operands) if key in _REPEATABLE else (operands,):
+                append(writer.out.annotations, opcode, target, key, *writer.words(items))
 
 
 def describe_symbol(writer: OpenCLWriter, target: int, symbol: ir.Symbol, defined: bool) -> None:
     writer.out.add_name(target, symbol.name)
-    decorate(writer, target, symbol.decorations)
+    decorate(writer, target, symbol.type, symbol.decorations)
     linkage = symbol.linkage if defined else LinkageType.Import
     if linkage is not None and not (isinstance(symbol, ir.Function) and symbol.entry):
         name = string_words(symbol.name)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from spirula import ir
 from spirula.backends.spirv.opencl.base import OpenCLWriter, as_pointee
-from spirula.backends.spirv.writer import Handler, span, write_extended
+from spirula.backends.spirv.writer import Handler, span, write_extended, write_group_operation
 from spirula.errors import CompileError
 from spirula.ir import cl, op
 from spirula.ir.effects import opcode_name
@@ -41,6 +41,10 @@ _ENQUEUEING = frozenset((
     op.GetKernelLocalSizeForSubgroupCount, op.GetKernelMaxNumSubgroups,
 ))  # fmt: skip
 _IMAGE_ACCESSES = (op.ImageSampleExplicitLod, op.ImageRead, op.ImageWrite)
+_DOT_INPUTS: dict[ir.Type, int] = {
+    ir.i32: Capability.DotProductInput4x8BitPacked,
+    ir.Vector(ir.i8, 4): Capability.DotProductInput4x8Bit,
+}
 
 _TRIPLES = frozenset((
     BuiltIn.NumWorkgroups, BuiltIn.WorkgroupSize, BuiltIn.WorkgroupId, BuiltIn.LocalInvocationId,
@@ -95,6 +99,32 @@ def _standard(writer: OpenCLWriter, call: ir.Instruction) -> int:
     words = (*_operand_ids(writer, call), *call.immediates)
     type = writer.types[call.type]
     return write_extended(writer, "OpenCL.std", call.opcode - cl.BASE, type, *words)
+
+
+def _printf(writer: OpenCLWriter, call: ir.Instruction) -> int:
+    text = call.operands[0].type
+    if isinstance(text, ir.Pointer) and text.space != StorageClass.UniformConstant:
+        writer.out.extensions.add("SPV_EXT_relaxed_printf_string_address_space")
+    return _standard(writer, call)
+
+
+def _dot_product(writer: OpenCLWriter, product: ir.Instruction) -> int:
+    type = product.operands[0].type
+    writer.out.capabilities.add(_DOT_INPUTS.get(type, Capability.DotProductInputAll))
+    return pass_through(writer, product)
+
+
+def _subgroup(writer: OpenCLWriter, instruction: ir.Instruction) -> int:
+    if not isinstance(instruction.type.scalar, ir.Number | ir.Bool):
+        name = opcode_name(instruction.opcode)
+        raise CompileError(f"{name} works on numbers and vectors, not on {instruction.type}")
+    broadcasts = instruction.opcode in (
+        op.GroupNonUniformBroadcast,
+        op.GroupNonUniformQuadBroadcast,
+    )
+    if broadcasts and not isinstance(instruction.operands[-1], ir.Constant):
+        writer.out.version = max(writer.out.version, (1, 5))
+    return write_group_operation(writer, instruction)
 
 
 def _extended(writer: OpenCLWriter, call: ir.Instruction) -> int:
@@ -179,6 +209,9 @@ HANDLERS: dict[int, Handler] = {
     **dict.fromkeys(span(cl.acos, cl.u_mad_hi), _standard),
     **dict.fromkeys((op.CompositeConstruct, op.CompositeInsert, op.CopyObject), _carrying),
     **dict.fromkeys(_IMAGE_ACCESSES, _image_access),
+    **dict.fromkeys(span(op.SDot, op.SUDotAccSat), _dot_product),
+    **dict.fromkeys(span(op.GroupNonUniformElect, op.GroupNonUniformQuadSwap), _subgroup),
+    cl.printf: _printf,
     op.Bitcast: _carrying,
     op.ExtInst: _extended,
     op.Select: _select,

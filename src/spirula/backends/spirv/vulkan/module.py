@@ -6,7 +6,8 @@ struct. Each parameter must be a 32 or 64-bit scalar with an "offset" decoration
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from spirula import ir
 from spirula.backends.spirv.vulkan import arithmetic, builtins, memory, synchronization
@@ -14,7 +15,6 @@ from spirula.backends.spirv.vulkan.base import VulkanWriter
 from spirula.backends.spirv.writer import COMMON_HANDLERS, span, write_plain
 from spirula.errors import CompileError
 from spirula.ir import op
-from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Interface, Limits
 from spirula.spirv.tables.enums import (
     BuiltIn,
@@ -26,8 +26,7 @@ from spirula.spirv.tables.enums import (
 )
 from spirula.spirv.words import Version
 
-SYNCHRONIZING = ATOMICS | {op.ControlBarrier, op.MemoryBarrier}
-_KERNEL_ONLY = {*span(op.IsFinite, op.Unordered), *span(op.GroupIAdd, op.GroupSMax)}
+_KERNEL_ONLY = {*span(op.IsFinite, op.Unordered), *span(op.GroupAll, op.GroupSMax)}
 _INLINING = FunctionControl.Inline | FunctionControl.DontInline
 # The feature that allows each mode, less its width, and the floats that it is wanted for.
 _FLOAT_CONTROLS = (
@@ -37,29 +36,31 @@ _FLOAT_CONTROLS = (
 )
 
 
+class EntryPoint(NamedTuple):
+    """`variables` are the globals that it and its callees use."""
+
+    interface: Interface
+    variables: Sequence[ir.Global]
+
+
 def write(
-    module: ir.Module,
-    interfaces: Mapping[ir.Function, Interface],
-    limits: Limits,
-    highest: Version,
-    communicates: bool,
+    module: ir.Module, entries: Mapping[ir.Function, EntryPoint], limits: Limits, highest: Version
 ) -> bytes:
-    """`communicates` says that some instruction `orders_global_memory`."""
     writer = _ModuleWriter(module, limits, highest)
-    writer.communicates = communicates
-    writer.choose_groups(interfaces)
+    writer.communicates = synchronization.orders_global_memory(module)
+    writer.choose_groups(entries)
     for function in module.functions:
-        if function in interfaces:
-            writer.entry_function(function, interfaces[function])
+        if function in entries:
+            writer.entry_function(function, entries[function].interface)
         else:
             writer.helper_function(function)
-    for function, interface in interfaces.items():
-        writer.entry_point(function, interface)
+    for function, entry in entries.items():
+        writer.entry_point(function, *entry)
     return writer.out.to_bytes()
 
 
 class _ModuleWriter(VulkanWriter):
-    handlers = {  # noqa: RUF012
+    handlers = {
         **{code: write for code, write in COMMON_HANDLERS.items() if code not in _KERNEL_ONLY},
         **arithmetic.HANDLERS,
         **memory.HANDLERS,
@@ -73,12 +74,12 @@ class _ModuleWriter(VulkanWriter):
         self.groups: dict[ir.Function, ir.Composite] = {}
         self.argument_structs: dict[ir.Function, int] = {}
 
-    def choose_groups(self, interfaces: Mapping[ir.Function, Interface]) -> None:
+    def choose_groups(self, entries: Mapping[ir.Function, EntryPoint]) -> None:
         """A shape that is not fixed comes from the specialisation constants 0, 1 and 2."""
         one = ir.constant(ir.i32, 1)
         sizes = [ir.SpecConstant(axis, one, f"group_{name}") for axis, name in enumerate("xyz")]
         free = ir.composite(builtins.TRIPLE, sizes)
-        for function, interface in interfaces.items():
+        for function, (interface, _) in entries.items():
             fixed = [ir.constant(ir.i32, size) for size in interface.group or ()]
             self.groups[function] = ir.composite(builtins.TRIPLE, fixed) if fixed else free
         if len(shapes := set(self.groups.values())) == 1:
@@ -97,8 +98,6 @@ class _ModuleWriter(VulkanWriter):
             self.ids[parameter] = out.emit(op.FunctionParameter, type)
 
     def helper_function(self, function: ir.Function) -> None:
-        if not function.blocks:
-            raise CompileError(f"{function.name} is called, but never defined", function.location)
         self.begin_function(function, function.parameters)
         self.write_blocks(function.blocks)
 
@@ -136,9 +135,10 @@ class _ModuleWriter(VulkanWriter):
             field = out.emit(op.AccessChain, pointer, variable, self.number(index))
             self.ids[parameter] = out.emit(op.Load, type, field)
 
-    def entry_point(self, function: ir.Function, interface: Interface) -> None:
+    def entry_point(
+        self, function: ir.Function, interface: Interface, used: Sequence[ir.Global]
+    ) -> None:
         out, entry = self.out, self.ids[function]
-        used = globals_used(function) if len(self.groups) > 1 else self.module.globals
         variables = [*self.builtins.values(), *map(self.operand, used)]
         if function in self.argument_structs:
             variables.append(self.argument_structs[function])
@@ -159,17 +159,3 @@ class _ModuleWriter(VulkanWriter):
                     out.add_mode(entry, mode, type.width)
         if self.uses_subgroups and self.limits.has("maximal_reconvergence"):
             out.add_mode(entry, ExecutionMode.MaximallyReconvergesKHR)
-
-
-def globals_used(entry: ir.Function) -> list[ir.Global]:
-    """The global variables that a function or anything that it calls names."""
-    symbols: dict[ir.Symbol, None] = {entry: None}
-    pending = [entry]
-    while pending:
-        for instruction in pending.pop().instructions():
-            for value in instruction.operands:
-                if isinstance(value, ir.Symbol) and value not in symbols:
-                    symbols[value] = None
-                    if isinstance(value, ir.Function):
-                        pending.append(value)
-    return [symbol for symbol in symbols if isinstance(symbol, ir.Global)]

@@ -9,7 +9,7 @@ from __future__ import annotations
 from spirula import ir
 from spirula.backends.spirv.vulkan.base import VulkanWriter
 from spirula.backends.spirv.vulkan.memory import typed_pointer
-from spirula.backends.spirv.writer import COMMON_HANDLERS, Handler, span
+from spirula.backends.spirv.writer import Handler, span, write_group_operation
 from spirula.ir import op
 from spirula.ir.effects import ATOMICS
 from spirula.spirv.tables.enums import MemorySemantics, Scope
@@ -24,18 +24,28 @@ _GLOBAL = (
 _SHARED = MemorySemantics.WorkgroupMemory
 _STRONGEST = _BOTH | _GLOBAL | _SHARED
 _COMPARING = (op.AtomicCompareExchange, op.AtomicCompareExchangeWeak)
+_ALWAYS_ALLOWED = (ir.i32, ir.f32, ir.f64)
+# Which operand has the semantics, and the bits of it that order global memory.
+_ORDERING = {
+    **dict.fromkeys(ATOMICS, (2, _ACQUIRE | _RELEASE | _BOTH)),
+    op.ControlBarrier: (2, _GLOBAL),
+    op.MemoryBarrier: (1, _GLOBAL),
+}
 
 
 def _mask(semantics: ir.Value) -> int:
     return semantics.bits if isinstance(semantics, ir.Constant) else _STRONGEST
 
 
-def orders_global_memory(instruction: ir.Instruction) -> bool:
+def orders_global_memory(module: ir.Module) -> bool:
     """Whether a barrier or atomic lets work-items pass data through plain global accesses."""
-    mask = _mask(instruction.operands[1 if instruction.opcode == op.MemoryBarrier else 2])
-    if instruction.opcode in ATOMICS:
-        return bool(mask & (_ACQUIRE | _RELEASE | _BOTH))
-    return bool(mask & _GLOBAL)
+    for function in module.functions:
+        for instruction in function.instructions():
+            if instruction.opcode in _ORDERING:
+                position, bits = _ORDERING[instruction.opcode]
+                if _mask(instruction.operands[position]) & bits:
+                    return True
+    return False
 
 
 def _scope(scope: ir.Value) -> int:
@@ -103,10 +113,8 @@ def _subgroup(writer: VulkanWriter, instruction: ir.Instruction) -> int:
         if isinstance(value.type.scalar, ir.Number) and value.type.scalar not in _ALWAYS_ALLOWED:
             writer.require("subgroup_extended_types", f"a subgroup operation on {value.type}")
     writer.uses_subgroups = True
-    return COMMON_HANDLERS[instruction.opcode](writer, instruction)
+    return write_group_operation(writer, instruction)
 
-
-_ALWAYS_ALLOWED = (ir.i32, ir.f32, ir.f64)
 
 HANDLERS: dict[int, Handler] = {
     **dict.fromkeys(ATOMICS, _atomic),

@@ -1,0 +1,59 @@
+"""Moves constant globals into private memory, for targets that cannot give them addresses.
+
+A pointer to constant or global memory may then lead to a table or to a kernel's argument. Where a
+module has both, those pointers become generic, for `generic` to tell apart.
+"""
+
+from __future__ import annotations
+
+from spirula import ir
+from spirula.ir import op
+from spirula.ir.rewrite import substitute
+from spirula.passes.retype import retype_values
+from spirula.spirv.tables.enums import StorageClass
+
+_ADDRESSED = (StorageClass.UniformConstant, StorageClass.CrossWorkgroup)
+_CASTS = (op.PtrCastToGeneric, op.GenericCastToPtr, op.GenericCastToPtrExplicit)
+
+
+def privatize_tables(module: ir.Module) -> None:
+    tables = [variable for variable in module.globals if variable.type.space in _ADDRESSED]
+    arguments = [parameter for function, _ in module.entries() for parameter in function.parameters]
+    shared = {variable.type for variable in tables}
+    if not shared:
+        return
+    private, generic, device = (
+        ir.Pointer(space, None, module.pointer_width)
+        for space in (StorageClass.Private, StorageClass.Generic, StorageClass.CrossWorkgroup)
+    )
+    origins: list[ir.Value] = [*tables, *(found for found in arguments if found.type in shared)]
+    retype_values(module, dict.fromkeys(shared, generic))
+    for origin in origins:
+        origin.type = private if isinstance(origin, ir.Global) else device
+    for variable in module.globals:
+        if variable.initializer:
+            variable.initializer = _cast_tables(variable.initializer, set(tables), generic)
+    for function in module.definitions():
+        instructions = function.instructions()
+        for cast in instructions:
+            if cast.opcode in _CASTS and cast.type is cast.operands[0].type is generic:
+                cast.opcode, cast.immediates = op.CopyObject, ()
+        used = {value for instruction in instructions for value in instruction.operands}
+        casts: dict[ir.Value, ir.Instruction] = {
+            origin: ir.Instruction(op.PtrCastToGeneric, generic, (origin,))
+            for origin in origins
+            if origin in used
+        }
+        substitute(function.blocks, casts)
+        function.body.instructions[:0] = casts.values()
+
+
+def _cast_tables(value: ir.Value, tables: set[ir.Global], generic: ir.Pointer) -> ir.Value:
+    if value in tables:
+        return ir.Expression(op.PtrCastToGeneric, generic, (value,))
+    if isinstance(value, ir.Expression):
+        operands = [_cast_tables(operand, tables, generic) for operand in value.operands]
+        return ir.Expression(value.operation, value.type, operands, value.immediates)
+    if isinstance(value, ir.Composite) and not isinstance(value.type.scalar, ir.Number):
+        return ir.composite(value.type, [_cast_tables(p, tables, generic) for p in value.parts])
+    return value

@@ -1,0 +1,116 @@
+"""The passes that only loaded modules need on their way to Vulkan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from spirula import ir
+from spirula.errors import CompileError
+from spirula.ir import op
+from spirula.ir.effects import opcode_name
+from spirula.ir.interface import Options
+from spirula.ir.rewrite import rewrite
+from spirula.passes.dead_code import remove_dead_code
+from spirula.passes.inline import inline_calls
+from spirula.passes.positions import derive_positions
+from spirula.passes.scalarize import scalarize
+from spirula.spirv.tables.enums import BuiltIn, StorageClass
+from spirula.targets.pipeline import Pass
+
+_LACKING = {
+    **dict.fromkeys(range(op.ReadPipe, op.GroupCommitWritePipe + 1), "pipes"),
+    **dict.fromkeys(range(op.EnqueueMarker, op.BuildNDRange + 1), "device-side queues"),
+}
+_LACKING_TYPES = {
+    op.TypePipe: "pipes", op.TypeReserveId: "pipes",
+    op.TypeQueue: "device-side queues", op.TypeDeviceEvent: "device-side queues",
+}  # fmt: skip
+# A helper that takes a pointer to a variable is inlined up to this many instructions, so that its
+# callers' variables stay apart, and can live in registers.
+_INLINED = 300
+_VARIABLE_SPACES = (StorageClass.Function, StorageClass.Private, StorageClass.Workgroup)
+
+
+def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
+    """Afterwards each pointer is a 64-bit device address or leads to a variable."""
+    yield _refuse_unsupported
+    yield "limits.refuse_unfit"
+    yield _derive_positions
+    yield _split_wide_vectors
+    yield "memory_intrinsics.expand_memory_intrinsics"
+    yield "accesses.split_accesses"
+    yield "tables.privatize_tables"
+    if _has_generic_pointers(module):
+        yield "generic.resolve_generic"
+    if module.pointer_width == 32:
+        yield "addresses.widen_addresses"
+    yield _inline_variable_users
+    yield remove_dead_code
+
+
+def _refuse_unsupported(module: ir.Module) -> None:
+    for variable in module.globals:
+        if variable.type.space == StorageClass.CrossWorkgroup and not variable.constant:
+            raise CompileError(
+                f"{variable.name} is a global variable that may change, and Vulkan has none",
+                variable.location,
+                "Pass it to the kernel as a buffer, or make it constant.",
+            )
+    for function in module.definitions():
+        for parameter in function.parameters:
+            if isinstance(parameter.type, ir.Opaque) and parameter.type.opcode in _LACKING_TYPES:
+                lacking = _LACKING_TYPES[parameter.type.opcode]
+                message = f"{function.name} uses {lacking}, and Vulkan has none"
+                raise CompileError(message, function.location)
+        for instruction in function.instructions():
+            if lacking := _lacking(instruction):
+                message = f"{function.name} uses {lacking}, and Vulkan has none"
+                raise CompileError(message, instruction.location)
+
+
+def _lacking(instruction: ir.Instruction) -> str:
+    opcode, operands = instruction.opcode, instruction.operands
+    if opcode in _LACKING:
+        return f"{_LACKING[opcode]} ({opcode_name(opcode)})"
+    if opcode == op.FunctionCall:
+        if not isinstance(operands[0], ir.Function):
+            return "function pointers"
+        operands = operands[1:]
+    return "function pointers" if ir.Function in map(type, operands) else ""
+
+
+def _derive_positions(module: ir.Module, options: Options) -> None:
+    def count_axes(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+        """A dispatch always has three."""
+        return ir.constant(old.type, 3) if old.immediates[0] == BuiltIn.WorkDim else old
+
+    derive_positions(module, 0, options.group, ragged=False)
+    rewrite(module, {op.BuiltIn: count_axes})
+
+
+@cache
+def _is_wide(type: ir.Type) -> bool:
+    return type.lanes > 4 or (type.lanes > 1 and isinstance(type.scalar, ir.Pointer))
+
+
+def _split_wide_vectors(module: ir.Module) -> None:
+    scalarize(module, _is_wide)
+
+
+def _has_generic_pointers(module: ir.Module) -> bool:
+    generic = ir.Pointer(StorageClass.Generic, None, module.pointer_width)
+    return any(
+        value.type is generic
+        for function in module.functions
+        for value in (*function.parameters, *function.instructions())
+    )
+
+
+def _inline_variable_users(module: ir.Module) -> None:
+    def wanted(function: ir.Function) -> bool:
+        types = (parameter.type for parameter in function.parameters)
+        spaces = {type.space for type in types if isinstance(type, ir.Pointer)}
+        return not spaces.isdisjoint(_VARIABLE_SPACES) and len(function.instructions()) <= _INLINED
+
+    inline_calls(module, wanted)
