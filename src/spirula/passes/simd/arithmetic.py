@@ -1,0 +1,121 @@
+"""Replaces vector operations that processors lack, which LLVM would do lane by lane."""
+
+from __future__ import annotations
+
+from spirula import ir
+from spirula.ir import cl, op
+from spirula.ir.rewrite import Rule, rewrite
+from spirula.ir.simd import Machine
+
+# Adding this to a float64 of less than 2**51 in size leaves that number in the low bits.
+_SHIFTER = 1.5 * 2.0**52
+_SHIFTER_BITS = ir.constant(ir.f64, _SHIFTER).bits
+_EXACT_BITS = 51
+_SIGNED = (op.SDiv, op.SRem, op.SMod, op.ConvertSToF, op.ConvertFToS)
+
+
+def replace_missing_operations(function: ir.Function, machine: Machine) -> None:
+    rules: dict[int, Rule] = dict.fromkeys((op.SDiv, op.UDiv, op.SRem, op.SMod, op.UMod), _divide)
+    if not machine.wide_conversions:
+        rules |= dict.fromkeys((op.ConvertSToF, op.ConvertUToF), _to_float)
+        rules |= dict.fromkeys((op.ConvertFToS, op.ConvertFToU), _to_integer)
+    if any(i.opcode in rules and i.type.lanes > 1 for i in function.instructions()):
+        rewrite(function, rules)
+
+
+def _as_double(builder: ir.Builder, integers: ir.Value, signed: bool = True) -> ir.Value:
+    doubles = integers.type.with_scalar(ir.f64)
+    if integers.type.scalar is not ir.i64:
+        return builder.emit(op.ConvertSToF if signed else op.ConvertUToF, doubles, (integers,))
+    shifted = builder.bitcast(builder.binary(op.IAdd, integers, _SHIFTER_BITS), doubles)
+    return builder.binary(op.FSub, shifted, _SHIFTER, ir.EXACT)
+
+
+def _as_integer(builder: ir.Builder, whole: ir.Value, type: ir.Type) -> ir.Value:
+    shifted = builder.binary(op.FAdd, whole, _SHIFTER, ir.EXACT)
+    bits = builder.bitcast(shifted, type.with_scalar(ir.i64))
+    return builder.resize(builder.binary(op.ISub, bits, _SHIFTER_BITS), type, signed=True)
+
+
+def _if_small(builder: ir.Builder, old: ir.Instruction, small: ir.Value, build: Rule) -> ir.Value:
+    def usual() -> list[ir.Value]:
+        value = build(builder, old)
+        assert value
+        return [value]
+
+    def rare() -> list[ir.Value]:
+        return [builder.append(old.opcode, old.type, old.operands, old.immediates, old.flags)]
+
+    (result,) = builder.if_(builder.emit(op.All, ir.boolean, (small,)), usual, rare)
+    builder.block.instructions[-1].decorations = {"likely": True}
+    return result
+
+
+def _fit_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """Whether the 64-bit operands are small enough to pass through float64 unchanged."""
+    signed = old.opcode in _SIGNED
+    bits = ir.zero(old.operands[0].type)
+    for operand in old.operands:
+        moved = builder.binary(op.IAdd, operand, 1 << _EXACT_BITS - 1) if signed else operand
+        bits = builder.binary(op.BitwiseOr, bits, moved)
+    return builder.compare(op.IEqual, builder.binary(op.ShiftRightLogical, bits, _EXACT_BITS), 0)
+
+
+def _divide(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """A rounded quotient of such small integers never reaches the next whole number."""
+    type, divisor = old.type, old.operands[1]
+    wide = type.scalar is ir.i64
+    if type.lanes == 1:
+        return old
+    if isinstance(divisor, ir.Composite):
+        first = divisor.parts[0]
+        assert isinstance(first, ir.Constant)
+        # LLVM multiplies by a reciprocal, but has no instruction for that on 64-bit lanes.
+        if not wide or first.bits.bit_count() == 1:
+            return old
+
+    def through_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+        left, right = (_as_double(builder, v, old.opcode in _SIGNED) for v in old.operands)
+        exact = builder.binary(op.FDiv, left, right, ir.EXACT)
+        quotient = builder.unary(cl.floor if old.opcode == op.SMod else cl.trunc, exact)
+        if old.opcode in (op.SDiv, op.UDiv):
+            return _as_integer(builder, quotient, type)
+        rest = builder.binary(op.FSub, left, builder.binary(op.FMul, quotient, right))
+        return _as_integer(builder, rest, type)
+
+    if not wide:
+        return through_doubles(builder, old)
+    return _if_small(builder, old, _fit_doubles(builder, old), through_doubles)
+
+
+def _to_float(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    (value,) = old.operands
+    if old.type.lanes == 1 or value.type.scalar is not ir.i64 or old.type.scalar is ir.f16:
+        return old
+    if isinstance(value, ir.Instruction) and value.opcode in (op.SConvert, op.UConvert):
+        if value.opcode == op.UConvert:
+            return builder.emit(op.ConvertUToF, old.type, value.operands)
+        if old.opcode == op.ConvertSToF:
+            return builder.emit(op.ConvertSToF, old.type, value.operands)
+
+    def through_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+        double = _as_double(builder, value)
+        return double if double.type is old.type else builder.emit(op.FConvert, old.type, (double,))
+
+    return _if_small(builder, old, _fit_doubles(builder, old), through_doubles)
+
+
+def _to_integer(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    (value,) = old.operands
+    if old.type.lanes == 1 or old.type.scalar is not ir.i64 or value.type.scalar is ir.f16:
+        return old
+
+    def through_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+        whole, doubles = builder.unary(cl.trunc, value), value.type.with_scalar(ir.f64)
+        if whole.type is not doubles:
+            whole = builder.emit(op.FConvert, doubles, (whole,))
+        return _as_integer(builder, whole, old.type)
+
+    size = builder.unary(cl.fabs, value)
+    small = builder.compare(op.FOrdLessThan, size, 2.0**_EXACT_BITS)
+    return _if_small(builder, old, small, through_doubles)

@@ -1,0 +1,153 @@
+"""Builds each operation of a function, once if it is uniform and otherwise for all lanes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+from spirula import ir
+from spirula.ir import op, simd
+from spirula.ir.effects import ATOMICS, EFFECTS, PURE
+from spirula.passes.access import root
+from spirula.passes.simd import memory, subgroups, updates
+from spirula.passes.simd.lanes import Emitter, Lanes, Line, Operand, Recipe
+from spirula.passes.simd.serial import each_lane
+from spirula.passes.simd.strides import follow
+from spirula.passes.simd.survey import Survey
+
+_DEFERRED = (op.PtrAdd, op.SConvert, op.UConvert)
+
+
+class Operations:
+    """`values` has what stands for each value of the original function."""
+
+    def __init__(
+        self,
+        emitter: Emitter,
+        survey: Survey,
+        values: Mapping[ir.Value, Operand],
+        totals: Mapping[ir.Instruction, ir.Value],
+    ) -> None:
+        self.emitter = emitter
+        self.survey = survey
+        self.values = dict(values)
+        self.totals = totals
+
+    def get(self, value: ir.Value) -> Operand:
+        return self.values.get(value, value)
+
+    def uniform(self, value: ir.Value) -> ir.Value:
+        found = self.values.get(value, value)
+        assert not isinstance(found, Lanes)
+        return found
+
+    def operation(self, old: ir.Instruction) -> None:
+        opcode, operands = old.opcode, [self.get(operand) for operand in old.operands]
+        if opcode == simd.Position:
+            return
+        rule = Operations.pure if EFFECTS.get(opcode) == PURE else _RULES.get(opcode)
+        result = (rule or Operations.lane_by_lane)(self, old, operands)
+        if result is not None:
+            self.values[old] = result
+
+    def copy(self, old: ir.Instruction, *operands: ir.Value) -> ir.Value:
+        return self.emitter.emit(old.opcode, old.type, operands, old.immediates, old.flags)
+
+    def pure(self, old: ir.Instruction, operands: list[Operand]) -> Operand:
+        emitter, opcode, immediates = self.emitter, old.opcode, old.immediates
+        scalars = [operand for operand in operands if not isinstance(operand, Lanes)]
+        if len(scalars) == len(operands):
+            return self.copy(old, *scalars)
+        if opcode == op.PtrAdd and root(old) in self.survey.interleaved:
+            immediates = (immediates[0] * emitter.width,)
+        recipe = Recipe(opcode, tuple(operands), immediates, old.flags)
+        line = follow(emitter, old.type, recipe)
+        if line or opcode in _DEFERRED:
+            return emitter.defer(old.type, self.move_base(recipe), line)
+        return Lanes(old.type, emitter.apply(old.type, recipe))
+
+    def move_base(self, recipe: Recipe) -> Recipe:
+        """Keeps an address as a uniform base and one varying index, as gathers want it."""
+        if recipe.opcode == op.PtrAdd:
+            pointer, index = recipe.operands
+            inner = pointer.recipe if isinstance(pointer, Lanes) else None
+            if inner and inner.opcode == op.PtrAdd and not isinstance(index, Lanes):
+                base, varying = inner.operands
+                if not isinstance(base, Lanes):
+                    moved = self.emitter.ptr_add(base, index, recipe.immediates[0])
+                    return inner._replace(operands=(moved, varying))
+        return recipe
+
+    def lane_by_lane(self, old: ir.Instruction, operands: list[Operand]) -> Operand | None:
+        if self.emitter.width == 1:
+            return self.copy(old, *map(self.uniform, old.operands))
+        type = old.type if old in self.survey.used else ir.void
+        vector = each_lane(self.emitter, type, operands, lambda *lane: self.copy(old, *lane))
+        return vector and Lanes(type, vector)
+
+    def once(self, old: ir.Instruction, operands: list[Operand]) -> Operand | None:
+        if any(isinstance(operand, Lanes) for operand in operands):
+            return self.lane_by_lane(old, operands)
+        return self.copy(old, *map(self.uniform, old.operands))
+
+    def variable(self, old: ir.Instruction, operands: list[Operand]) -> Operand:
+        emitter, (stored, alignment) = self.emitter, old.immediates
+        if emitter.width == 1:
+            return self.copy(old)
+        size = -(-stored.size // alignment) * alignment
+        alignment = max(alignment, emitter.machine.vector_bytes)
+        first = emitter.variable(ir.Array(ir.i8, size * emitter.width), alignment, old.type)
+        return Lanes(old.type, line=Line(first, self.survey.interleaved.get(old, size)))
+
+    def fill(self, old: ir.Instruction, operands: list[Operand]) -> Operand | None:
+        pointer, (_, byte, size) = operands[0], old.operands
+        if old.operands[0] not in self.survey.interleaved:
+            return self.once(old, operands)
+        assert isinstance(pointer, Lanes) and pointer.line
+        whole = self.emitter.binary(op.IMul, size, self.emitter.width)
+        return self.copy(old, pointer.line.first, byte, whole)
+
+    def load(self, old: ir.Instruction, operands: list[Operand]) -> Operand:
+        emitter, (pointer,) = self.emitter, operands
+        if not isinstance(pointer, Lanes):
+            return self.copy(old, pointer)
+        if old.type is ir.boolean:
+            byte = Lanes(ir.i8, memory.load(emitter, ir.i8, pointer, 1))
+            return Lanes(old.type, emitter.apply(old.type, Recipe(op.INotEqual, (byte, _ZERO))))
+        return Lanes(old.type, memory.load(emitter, old.type, pointer, old.immediates[0]))
+
+    def store(self, old: ir.Instruction, operands: list[Operand]) -> Operand | None:
+        emitter, (pointer, value) = self.emitter, operands
+        if not isinstance(pointer, Lanes) and not isinstance(value, Lanes):
+            return self.copy(old, pointer, value)
+        if value.type is ir.boolean:
+            value = Lanes(ir.i8, emitter.apply(ir.i8, Recipe(op.Select, (value, _ONE, _ZERO))))
+        own = root(old.operands[0]) in self.survey.interleaved
+        memory.store(emitter, pointer, value, old.immediates[0], own)
+        return None
+
+    def store_fields(self, old: ir.Instruction, operands: list[Operand]) -> None:
+        memory.store_fields(self.emitter, operands[0], operands[1:], old.immediates[0])
+
+    def update(self, old: ir.Instruction, operands: list[Operand]) -> Operand | None:
+        if old not in self.totals:
+            return updates.update(self.emitter, old, operands, old in self.survey.used)
+        updates.accumulate(self.emitter, old, self.totals[old], operands[-1])
+        return None
+
+    def across_lanes(self, old: ir.Instruction, operands: list[Operand]) -> Operand:
+        return subgroups.RULES[old.opcode](self.emitter, old, operands)
+
+
+_ZERO, _ONE = ir.zero(ir.i8), ir.constant(ir.i8, 1)
+
+_RULES: dict[int, Callable[[Operations, ir.Instruction, list[Operand]], Operand | None]] = {
+    op.Variable: Operations.variable,
+    op.Load: Operations.load,
+    op.Store: Operations.store,
+    op.FillMemory: Operations.fill,
+    op.ControlBarrier: Operations.once,
+    op.MemoryBarrier: Operations.once,
+    simd.StoreFields: Operations.store_fields,
+    **dict.fromkeys((simd.Update, *ATOMICS), Operations.update),
+    **dict.fromkeys(subgroups.RULES, Operations.across_lanes),
+}

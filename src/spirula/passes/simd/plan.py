@@ -1,0 +1,145 @@
+"""Chooses how a kernel's work-items become lanes. Every choice is right; they differ in speed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spirula import ir
+from spirula.ir import op, simd
+from spirula.ir.effects import ATOMICS
+from spirula.ir.interface import Options
+from spirula.passes import affine
+from spirula.passes.loops import contains
+from spirula.passes.simd import subgroups
+from spirula.passes.simd.positions import Layout
+from spirula.spirv.tables.enums import BuiltIn
+
+_WIDEST = 64
+# In instructions: a body up to this long is built twice, for whole vectors and for the rest.
+_LONGEST_DUPLICATED = 400
+_POLLING = (
+    op.AtomicLoad, op.AtomicExchange, op.AtomicCompareExchange, op.AtomicCompareExchangeWeak,
+    op.AtomicFlagTestAndSet,
+)  # fmt: skip
+_ACCESSES = frozenset((op.Load, op.Store, simd.Update, simd.StoreFields, *ATOMICS))
+
+
+class Plan(NamedTuple):
+    """`axes` go from the lanes' axis outwards. With `linear`, lanes run on across a group's rows.
+
+    A row's last items go `tail` at a time, in a masked copy of the body. If that is 0, there is
+    only one copy.
+    """
+
+    axes: tuple[int, ...]
+    width: int
+    tail: int
+    mask_bits: int
+    grouped: bool
+    linear: bool
+
+    def along_lanes(self) -> tuple[tuple[int, int]]:
+        if self.linear:
+            return ((BuiltIn.LocalInvocationIndex, 0),)
+        kind = BuiltIn.LocalInvocationId if self.grouped else BuiltIn.GlobalInvocationId
+        return ((kind, self.axes[0]),)
+
+
+def make_plan(
+    function: ir.Function, layout: Layout, machine: simd.Machine, options: Options
+) -> Plan:
+    instructions = function.instructions()
+    weights = dict(_weigh(function.body, 1))
+    group = layout.group
+    if layout.linear:
+        candidates = [(BuiltIn.LocalInvocationIndex, 0)]
+    elif group:
+        candidates = [(BuiltIn.LocalInvocationId, a) for a in layout.axes if group[a] >= 4]
+        candidates = candidates or [(BuiltIn.LocalInvocationId, 0)]
+    else:
+        candidates = [(BuiltIn.GlobalInvocationId, axis) for axis in layout.axes]
+    steps = {
+        position: affine.strides(instructions, lambda i, at=position: i.immediates == at)  # type: ignore[misc]
+        for position in candidates[: 1 if layout.subgroups else 3]
+    }
+    best = min(steps, key=lambda at: _access_cost(weights, steps[at]) * (1.5 if at[1] else 1))
+    axes = (best[1], *(axis for axis in layout.axes if axis != best[1]))
+    work = [i for i in instructions if steps[best].get(i) == affine.IRREGULAR]
+    size = _element_size(work, weights)
+    native = machine.vector_bytes // size
+    if layout.subgroups:
+        width = native = subgroups.SIZE
+    elif _is_serial(function, instructions, options):
+        width = native = 1
+    else:
+        width = min(_WIDEST, native * _vectors_in_flight(weights, steps[best], machine))
+        if group:
+            extent = math.prod(group) if layout.linear else group[axes[0]]
+            width = min(width, 1 << (extent - 1).bit_length())
+    twice = not group and width > 1 and len(instructions) <= _LONGEST_DUPLICATED
+    tail = min(width, max(native, 4)) if twice else 0
+    return Plan(axes, width, tail, 8 * size, bool(group), layout.linear)
+
+
+def _weigh(block: ir.Block, weight: int) -> Iterator[tuple[ir.Instruction, int]]:
+    """Each instruction, with a guess of how often it runs."""
+    for instruction in block.instructions:
+        yield instruction, weight
+        for region in instruction.regions:
+            yield from _weigh(region, weight * 16 if instruction.opcode == op.Loop else weight)
+
+
+def _accessed_size(access: ir.Instruction) -> int:
+    return (access.operands[-1] if access.type is ir.void else access).type.size
+
+
+def _access_cost(weights: dict[ir.Instruction, int], steps: dict[ir.Value, float]) -> float:
+    cost = 1.0
+    for instruction, weight in weights.items():
+        if instruction.opcode in _ACCESSES:
+            apart = abs(steps.get(instruction.operands[0], 0)) / _accessed_size(instruction)
+            cost += weight * (1 if apart <= 1 else 2 if apart <= 4 else 8)
+    return cost
+
+
+def _element_size(work: list[ir.Instruction], weights: dict[ir.Instruction, int]) -> int:
+    """The size of the numbers that most of the work is on, which masks should match."""
+    numbers = [i for i in work if isinstance(i.type, ir.Number)]
+    wide = sum(weights[i] for i in numbers if i.type.size == 8)
+    return 8 if 2 * wide > sum(weights[i] for i in numbers) else 4
+
+
+def _vectors_in_flight(
+    weights: dict[ir.Instruction, int], steps: dict[ir.Value, float], machine: simd.Machine
+) -> int:
+    """More vectors hide the latency of each operation, until they no longer fit the registers."""
+    heaviest = max(weights.values())
+    hot = [instruction for instruction, weight in weights.items() if weight == heaviest]
+    scattered = sum(
+        i.opcode in _ACCESSES and abs(steps.get(i.operands[0], 0)) > 4 * _accessed_size(i)
+        for i in hot
+    )
+    private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
+    if scattered or private > 256 or len(weights) > 4 * _LONGEST_DUPLICATED:
+        return 1
+    carried = max(
+        (sum(v in steps for v in i.operands) for i in hot if i.opcode == op.Continue), default=0
+    )
+    if heaviest > 1 and 4 * (carried + 1) <= machine.registers:
+        return 4
+    return 2
+
+
+def _is_serial(function: ir.Function, instructions: list[ir.Instruction], options: Options) -> bool:
+    """Lanes cannot wait for each other's locks, and one long work-item is faster without them."""
+    loops = [instruction for instruction in instructions if instruction.opcode == op.Loop]
+    if any(contains(loop.regions, *_POLLING) for loop in loops):
+        return True
+    alone = "grid[0] * grid[1] * grid[2] == 1"
+    if loops and options.example and options.example(alone):
+        assert function.entry
+        function.entry.assumptions.append(alone)
+        return True
+    return False

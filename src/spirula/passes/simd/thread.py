@@ -1,0 +1,241 @@
+"""Builds the function that each thread runs: a loop over chunks of the grid, around the kernel.
+
+A unit of work is one vector of a row, or one group. Units are numbered row by row.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from spirula import ir
+from spirula.ir import cl, op, simd
+from spirula.ir.effects import EFFECTS, PURE
+from spirula.ir.interface import Interface
+from spirula.ir.rewrite import copy_instructions
+from spirula.passes.reductions import REDUCTIONS, update_if_changed
+from spirula.passes.simd import updates
+from spirula.passes.simd.contention import Copy, Deferred
+from spirula.passes.simd.lanes import Emitter, Lanes, Line, Mask, Operand, Recipe
+from spirula.passes.simd.plan import Plan
+from spirula.passes.simd.positions import Layout
+from spirula.passes.simd.survey import Survey
+from spirula.passes.simd.vectorize import vectorize
+from spirula.spirv.tables.enums import BuiltIn
+
+# The value of each `Position`, by its immediates. For the lanes' axis it is the first lane's.
+Positions = dict[tuple[int, int], ir.Value]
+Totals = dict[ir.Instruction, ir.Instruction]
+
+_ZERO = ir.zero(ir.i64)
+
+
+def new_function(name: str, parameters: Sequence[ir.Parameter]) -> tuple[ir.Function, ir.Builder]:
+    function = ir.Function(name, parameters)
+    function.blocks.append(ir.Block())
+    return function, ir.Builder(function.body)
+
+
+class Body:
+    """Builds copies of a kernel's body."""
+
+    def __init__(
+        self, kernel: ir.Function, layout: Layout, plan: Plan, machine: simd.Machine
+    ) -> None:
+        self.kernel = kernel
+        self.layout = layout
+        self.plan = plan
+        self.machine = machine
+        self.survey = Survey(kernel, plan)
+
+    def emitter(self, builder: ir.Builder, width: int) -> Emitter:
+        return Emitter(builder.block, self.machine, width, self.plan.mask_bits)
+
+    def build(
+        self,
+        emitter: Emitter,
+        values: dict[ir.Value, ir.Value],
+        positions: Positions,
+        count: ir.Value | None,
+        totals: Totals,
+    ) -> None:
+        """Runs the first `count` lanes, which may be more than there are, or all of them."""
+        known: dict[ir.Value, Operand] = dict(values)
+        for instruction in self.survey.positions:
+            first = positions[instruction.immediates]
+            moves = self.survey.varies(instruction)
+            known[instruction] = (
+                Lanes(first.type, line=Line(first, 1, signed=True)) if moves else first
+            )
+        if count and emitter.width > 1:
+            width, bits = emitter.width, ir.Int(self.plan.mask_bits)
+            active = emitter.resize(emitter.binary(cl.s_min, count, width), bits, signed=True)
+            below = Recipe(op.SLessThan, (Lanes(bits, emitter.steps(bits)), active))
+            full = emitter.compare(op.SGreaterThanEqual, count, width)
+            emitter.mask = Mask(emitter.apply(ir.boolean, below), full)
+        vectorize(emitter, self.survey, known, totals)
+
+
+class Thread:
+    """`function` is the result. `run_group` builds the code for one group, if there are groups."""
+
+    def __init__(self, body: Body, interface: Interface, deferred: Deferred) -> None:
+        self.body = body
+        self.deferred = deferred
+        arguments, self.worker = ir.Parameter(ir.global_pointer), ir.Parameter(ir.global_pointer)
+        self.function, builder = new_function(simd.THREAD, (arguments, self.worker))
+        self.function.entry = ir.Entry()
+        self.builder = builder
+        self.values: dict[ir.Value, ir.Value] = {
+            parameter: builder.load(parameter.type, builder.ptr_add(arguments, argument.offset), 1)
+            for parameter, argument in zip(body.kernel.parameters, interface.arguments, strict=True)
+        }
+        self.totals: dict[int, Totals] = {}
+
+    def build(self, run_group: Callable[[Positions], None] | None) -> None:
+        builder, plan = self.builder, self.body.plan
+        arrays = [self.values[copy.array] for copy in self.deferred.copies]
+        for copy in self.deferred.copies:
+            self.values[copy.array] = self.start_copy(copy)
+        kind = BuiltIn.WorkgroupId if run_group else BuiltIn.GlobalInvocationId
+
+        def run_row(positions: Positions, start: ir.Value, stop: ir.Value) -> None:
+            def at(first: ir.Value) -> Positions:
+                return {**positions, (kind, plan.axes[0]): first}
+
+            if run_group:
+                builder.for_(start, stop, 1, lambda group: run_group(at(group)))
+            else:
+                self.run_vectors(at, start, stop)
+
+        self.each_chunk(kind, 1 if run_group else plan.width, run_row)
+        for copy, array in zip(self.deferred.copies, arrays, strict=True):
+            self.merge_copy(copy, array)
+        builder.return_()
+
+    def each_chunk(
+        self, kind: int, unit: int, run_row: Callable[[Positions, ir.Value, ir.Value], None]
+    ) -> None:
+        builder, layout, binary = self.builder, self.body.layout, self.builder.binary
+        length, *outer = (self.values[layout.extents[axis]] for axis in self.body.plan.axes)
+        in_row = total = binary(op.UDiv, binary(op.IAdd, length, unit - 1), unit)
+        for extent in outer:
+            total = binary(op.IMul, total, extent)
+
+        def counter(value: ir.Value) -> ir.Value:
+            return builder.resize(value, layout.counter, signed=True)
+
+        def run_part(row: ir.Value, begin: ir.Value, end: ir.Value) -> None:
+            ids = [row]
+            if len(outer) > 1:
+                ids = [binary(op.UMod, row, outer[0]), binary(op.UDiv, row, outer[0])]
+            positions = {
+                (kind, axis): counter(value)
+                for axis, value in zip(self.body.plan.axes[1:], ids, strict=False)
+            }
+            start = binary(op.IMul, binary(cl.s_max, begin, 0), unit)
+            stop = binary(cl.s_min, binary(op.IMul, end, unit), length)
+            run_row(positions, counter(start), counter(stop))
+
+        chunks = builder.begin(op.Loop)
+        builder.enter_region(chunks)
+        claim = builder.load(ir.global_pointer, self.worker)
+        begin = builder.append(op.FunctionCall, ir.i64, (claim, self.worker, total))
+        builder.exit_if(builder.compare(op.SLessThan, begin, 0), chunks)
+        end = builder.load(ir.i64, builder.ptr_add(self.worker, simd.CHUNK_END))
+        self.start_totals()
+
+        def run_whole_or_part(row: ir.Value) -> None:
+            passed = binary(op.IMul, row, in_row)
+            run_part(row, binary(op.ISub, begin, passed), binary(op.ISub, end, passed))
+
+        if outer:
+            last = binary(op.UDiv, binary(op.ISub, end, 1), in_row)
+            first = binary(op.UDiv, begin, in_row)
+            builder.for_(first, binary(op.IAdd, last, 1), 1, run_whole_or_part)
+        else:
+            run_part(_ZERO, begin, end)
+        self.apply_totals()
+        builder.continue_(chunks)
+        builder.leave()
+
+    def run_vectors(
+        self, at: Callable[[ir.Value], Positions], start: ir.Value, stop: ir.Value
+    ) -> None:
+        builder, plan = self.builder, self.body.plan
+
+        def whole(first: ir.Value) -> None:
+            self.run_body(plan.width, at(first), None)
+
+        def partial(first: ir.Value) -> None:
+            self.run_body(plan.tail or plan.width, at(first), builder.binary(op.ISub, stop, first))
+
+        if plan.tail:
+            spare = builder.binary(
+                op.BitwiseAnd, builder.binary(op.ISub, stop, start), plan.width - 1
+            )
+            middle = builder.binary(op.ISub, stop, spare)
+            count_up(builder, start, middle, plan.width, whole)
+            start = middle
+        count_up(builder, start, stop, plan.tail or plan.width, partial)
+
+    def run_body(self, width: int, positions: Positions, count: ir.Value | None) -> None:
+        emitter = self.body.emitter(self.builder, width)
+        self.body.build(emitter, self.values, positions, count, self.totals[width])
+
+    # Deferred atomics.
+
+    def start_totals(self) -> None:
+        plan = self.body.plan
+        for width in (plan.width, plan.tail or plan.width):
+            emitter = self.body.emitter(self.builder, width)
+            self.totals[width] = {a: updates.start_total(emitter, a) for a in self.deferred.totals}
+
+    def apply_totals(self) -> None:
+        builder = self.builder
+        copies: dict[Any, Any] = dict(self.values)
+        if self.deferred.totals:
+            for instruction in self.body.kernel.instructions():
+                known = all(v in copies or isinstance(v, ir.Constant) for v in instruction.operands)
+                if known and instruction.operands and EFFECTS.get(instruction.opcode) == PURE:
+                    copy_instructions(builder, [instruction], copies)
+        for width, totals in self.totals.items():
+            for atomic, total in totals.items():
+                value = updates.sum_up(self.body.emitter(builder, width), atomic, total)
+                update_if_changed(builder, atomic.opcode, copies[atomic.operands[0]], value)
+
+    def start_copy(self, copy: Copy) -> ir.Value:
+        builder, type = self.builder, copy.atomic.type
+        line = ir.Vector(type, 64 // type.size)
+        own = builder.variable(ir.Array(ir.i8, copy.capacity), line.size, copy.array.type)
+        start = builder.construct(line, [REDUCTIONS[copy.atomic.opcode].start(type)] * line.count)
+
+        def clear(offset: ir.Value) -> None:
+            builder.store(builder.ptr_add(own, offset), start)
+
+        builder.for_(_ZERO, self.values[copy.nbytes], line.size, clear)
+        return own
+
+    def merge_copy(self, copy: Copy, array: ir.Value) -> None:
+        builder, type = self.builder, copy.atomic.type
+
+        def merge(offset: ir.Value) -> None:
+            value = builder.load(type, builder.ptr_add(self.values[copy.array], offset))
+            update_if_changed(builder, copy.atomic.opcode, builder.ptr_add(array, offset), value)
+
+        builder.for_(_ZERO, self.values[copy.nbytes], type.size, merge)
+
+
+def count_up(
+    builder: ir.Builder, start: ir.Value, stop: ir.Value, step: int, run: Callable[[ir.Value], None]
+) -> None:
+    """`Builder.for_` with a counter that does not wrap, and no loop for a single turn."""
+    if start is ir.zero(start.type) and isinstance(stop, ir.Constant) and stop.value <= step:
+        run(start)
+        return
+    loop = builder.begin(op.Loop, (start,))
+    (counter,) = builder.enter_region(loop).parameters
+    builder.exit_unless(builder.compare(op.SLessThan, counter, stop), loop)
+    run(counter)
+    builder.continue_(loop, (builder.binary(op.IAdd, counter, step, ir.NO_SIGNED_WRAP),))
+    builder.leave()

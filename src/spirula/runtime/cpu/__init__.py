@@ -1,0 +1,22 @@
+"""The `cpu` device: kernels as SIMD code on every core.
+
+`device` loads and launches them, `scheduler` generates the thread pool, and `words` is the small
+notation that it is written in.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spirula.runtime.device import Device
+
+
+def count() -> int:
+    return 1
+
+
+def create(index: int) -> Device:
+    from spirula.runtime.cpu.device import CpuDevice
+
+    return CpuDevice()

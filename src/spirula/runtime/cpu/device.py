@@ -1,0 +1,134 @@
+"""Loads kernels into this process, and launches them on the thread pool."""
+
+from __future__ import annotations
+
+import ctypes
+import itertools
+import math
+import mmap
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from llvmlite import binding as llvm
+
+from spirula.backends.llvm import cpu, toolchain, writer
+from spirula.errors import DeviceError
+from spirula.ir import simd
+from spirula.ir.interface import Interface, Program
+from spirula.passes.flatten import flatten
+from spirula.runtime.cpu import scheduler
+from spirula.runtime.device import Executable
+from spirula.runtime.host import HostDevice
+from spirula.targets.cpu import LIMITS
+
+_MOST_THREADS = 1024
+_METH_O = 8
+_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+
+def thread_count() -> int:
+    """`SPIRULA_THREADS`, else the processors that this process may use."""
+    text = os.environ.get("SPIRULA_THREADS", "")
+    if text:
+        if not text.isdecimal() or not 1 <= int(text) <= _MOST_THREADS:
+            raise DeviceError(f"SPIRULA_THREADS must be from 1 to {_MOST_THREADS}, not {text!r}")
+        return int(text)
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # A container sees all of its host's processors, but is stopped once it has used its quota.
+    quota, _, period = _QUOTA.read_text().partition(" ") if _QUOTA.exists() else ("", "", "")
+    allowed = math.ceil(int(quota) / int(period)) if quota.isdecimal() else _MOST_THREADS
+    return min(count or 1, allowed)
+
+
+class _MethodDefinition(ctypes.Structure):
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("function", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("documentation", ctypes.c_char_p),
+    )
+
+
+class _Record(int):
+    """The address of a kernel's record. It keeps the record and the kernel's code alive."""
+
+    kept: tuple[object, ...]
+
+
+class CpuExecutable(Executable):
+    def __init__(self, interface: Interface, run: Callable[[bytes], object]) -> None:
+        super().__init__(interface)
+        self.run = run
+
+    def launch(self, arguments: bytes, x: int, y: int, z: int) -> None:
+        self.run(arguments)
+
+    def launch_lines(self, names: dict[str, Any]) -> list[str]:
+        names["run"] = self.run
+        return ["run(arguments)"]
+
+
+class CpuDevice(HostDevice):
+    target = "cpu"
+    limits = LIMITS
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.machine = cpu.host()
+        self.threads = thread_count()
+        lanes = self.machine.vector_bytes * 8
+        self.description = f"{self.machine.cpu}, {self.threads} threads, {lanes}-bit vectors"
+        self.driver = f"LLVM {llvm.llvm_version_info} {self.machine}"
+        self._numbers = itertools.count()
+        words = scheduler.SLOTS + scheduler.SLOT_WORDS * _MOST_THREADS
+        memory = mmap.mmap(-1, 8 * words, access=mmap.ACCESS_COPY)
+        self._pool = (ctypes.c_int64 * words).from_buffer(memory)
+        self._pool[scheduler.THREADS] = self.threads
+        os.register_at_fork(after_in_child=self._forget_threads)
+
+    def details(self) -> dict[str, Any]:
+        version = ".".join(map(str, llvm.llvm_version_info))
+        return {**super().details(), "driver": f"LLVM {version}", "threads": self.threads}
+
+    def _forget_threads(self) -> None:
+        """A child has none of its parent's threads, and starts its own when it needs them."""
+        ctypes.memset(self._pool, 0, 8 * (scheduler.SLOTS + scheduler.SLOT_WORDS * self.threads))
+        self._pool[scheduler.THREADS] = self.threads
+
+    @cached_property
+    def _linker(self) -> Any:
+        return llvm.create_lljit_compiler(toolchain.create_machine(cpu.generator(self.machine)))
+
+    def _link(self, code: bytes, export: str) -> Any:
+        """A library, which is unloaded when its last reference goes."""
+        builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
+        builder.import_symbol(scheduler.POOL, ctypes.addressof(self._pool)).export_symbol(export)
+        try:
+            return builder.link(self._linker, f"library{next(self._numbers)}")
+        except RuntimeError as error:
+            raise DeviceError(f"cpu cannot load the kernel: {error}") from None
+
+    @cached_property
+    def _launch(self) -> _MethodDefinition:
+        module = scheduler.generate(self.machine)
+        flatten(module)
+        text = writer.write(module, cpu.CPU(self.machine))
+        code = toolchain.compile_text(text, cpu.generator(self.machine, level=0), ())
+        library = self._link(code, scheduler.LAUNCH)
+        definition = _MethodDefinition(b"launch", library[scheduler.LAUNCH], _METH_O, None)
+        # The workers run this code, and read the pool, until the process is gone.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object((self, library, definition)))
+        return definition
+
+    def load(self, program: Program, interface: Interface) -> Executable:
+        library = self._link(program.code, simd.THREAD)
+        words = (ctypes.c_int64 * 2)()
+        words[scheduler.ENTRY] = library[simd.THREAD]
+        record = _Record(ctypes.addressof(words))
+        record.kept = library, words
+        signature = ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+        bind = ctypes.PYFUNCTYPE(*signature)(("PyCFunction_NewEx", ctypes.pythonapi))
+        return CpuExecutable(interface, bind(ctypes.addressof(self._launch), record, None))

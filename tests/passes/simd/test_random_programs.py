@@ -1,0 +1,41 @@
+from random import Random
+
+import numpy as np
+import pytest
+
+from spirula.backends.llvm import cpu
+from spirula.targets import compute
+from tests.passes.simd import programs
+
+HOST = cpu.host()
+# LLVM can build any processor's strategies from the host's instructions, so all of them run here.
+MACHINES = [
+    HOST,
+    HOST._replace(vector_bytes=16, mask_registers=False, masked_sizes=(), gathers=False),
+    HOST._replace(mask_registers=True, masked_sizes=(1, 2, 4, 8), gathers=True, fast_gathers=True),
+]
+
+
+def check(seed, items, group=None):
+    random = Random(seed)
+    program, uniform = programs.statements(random), random.choice([0, 1, 5, 33, 70, -3])
+    table = np.random.default_rng(seed).integers(-50, 200, programs.TABLE, np.int32)
+    expected = np.full((programs.COLUMNS + programs.REGISTERS, items), -7, np.int32)
+    out = expected.copy()
+    for item in range(items):
+        programs.interpret(program, item, uniform, table, expected[:, item])
+    module = programs.translate(program, items, group)
+    programs.launch(module, items, uniform, table, out, machine=MACHINES[seed % len(MACHINES)])
+    np.testing.assert_array_equal(out, expected)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_control_flow_and_addresses(seed):
+    check(seed, 139)
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_values_survive_barriers(seed, monkeypatch):
+    # OpenCL kernels may put barriers under conditions, as these programs do.
+    monkeypatch.setattr(compute, "front", lambda module, options: ())
+    check(seed, 140, (70, 1, 1))
