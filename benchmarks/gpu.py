@@ -79,7 +79,7 @@ def measure(name, names, divide, turn, first):
             elif not first and (not by_hand or kernel in handwritten.BODIES):
                 results[kernel] = 1e3 * kernel_time(runner, CASES[kernel], divide, turn)
         except Exception as error:
-            print(f"{name}, {kernel}: {type(error).__name__}: {str(error)[:300]}", flush=True)
+            print(f"{name}, {kernel}: {type(error).__name__}: {str(error)[-300:]}", flush=True)
     return results
 
 
@@ -125,9 +125,8 @@ def report(title, times, names):
             ("checked=False", [f"{name}-unchecked"], names),
         ):
             if found := speedups(times, name, others, subset).values():
-                print(
-                    f"{name} against {label}: mean {geometric_mean(found):.2f}x, least {min(found):.2f}x"
-                )
+                mean, least = geometric_mean(found), min(found)
+                print(f"{name} against {label}: mean {mean:.2f}x, least {least:.2f}x")
 
 
 def main():

@@ -26,8 +26,8 @@ def mandelbrot(scale, out):
     i, j = sp.global_id(0), sp.global_id(1)
     cx = np.float32(j) * scale - 2.0
     cy = np.float32(i) * scale - 1.5
-    x = np.float32(0)
-    y = np.float32(0)
+    x = np.float32(0.0)
+    y = np.float32(0.0)
     n = 0
     while n < 256 and x * x + y * y < 4.0:
         t = x * x - y * y + cx
@@ -59,9 +59,9 @@ def nbody(bodies, out):
     x = bodies[i, 0]
     y = bodies[i, 1]
     z = bodies[i, 2]
-    ax = np.float32(0)
-    ay = np.float32(0)
-    az = np.float32(0)
+    ax = np.float32(0.0)
+    ay = np.float32(0.0)
+    az = np.float32(0.0)
     for j in range(bodies.shape[0]):
         dx = bodies[j, 0] - x
         dy = bodies[j, 1] - y
@@ -88,7 +88,7 @@ def nbody_problem(n=131072):
 
 def matmul(a, b, c):
     i, j = sp.global_id(0), sp.global_id(1)
-    total = np.float32(0)
+    total = np.float32(0.0)
     for k in range(a.shape[1]):
         total += a[i, k] * b[k, j]
     c[i, j] = total
@@ -147,7 +147,7 @@ def dot_problem(n=1 << 26):
 
 def convolution(image, weights, out):
     i, j = sp.global_id(0), sp.global_id(1)
-    total = np.float32(0)
+    total = np.float32(0.0)
     for u in range(weights.shape[0]):
         for v in range(weights.shape[1]):
             total += weights[u, v] * image[i + u, j + v]

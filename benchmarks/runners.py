@@ -73,7 +73,8 @@ class Quadrants:
         ]
         names = [*inspect.signature(function).parameters, *(f"count_{k}" for k in ids)]
         header = ", ".join(map("{}: {}".format, names, kinds + ["qd.i32"] * len(ids)))
-        loop = f"for {', '.join(ids)} in {'qd.ndrange' if len(ids) > 1 else 'range'}({', '.join(names[len(arguments) :])}):"
+        counts = ", ".join(names[len(arguments) :])
+        loop = f"for {', '.join(ids)} in {'qd.ndrange' if len(ids) > 1 else 'range'}({counts}):"
         kernel = self.qd.kernel(
             define(f"def kernel({header}):\n    {loop}\n{body}\n", {"qd": self.qd})
         )

@@ -14,7 +14,7 @@ from functools import cache
 
 import rattler
 
-from scripts.tools import INTEL, OPENCL, PIGLIT, TOOLS, VULKAN
+from scripts.tools import COMGR, INTEL, OPENCL, PIGLIT, TOOLS, VULKAN
 
 # PoCL needs an older spirv-tools than lavapipe does, so each has an environment of its own.
 CONDA = {
@@ -24,6 +24,7 @@ CONDA = {
             "libvulkan-loader", "vulkan-validation-layers",
         ],
         OPENCL: ["pocl-cpu=7.1"],
+        COMGR: ["rocm-comgr"],
     },
 }  # fmt: skip
 DEBIAN = {

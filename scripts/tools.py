@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".tools"
 VULKAN = TOOLS / "vulkan"
 OPENCL = TOOLS / "opencl"
+COMGR = TOOLS / "comgr"
 INTEL = TOOLS / "intel"
 PIGLIT = TOOLS / "piglit"
 LAVAPIPE = VULKAN / f"share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"

@@ -97,7 +97,7 @@ class _Privatizer:
 
     def axes_of(self, pointer: ir.Value) -> set[int] | None:
         """The axes along which an address changes, or None if it depends on more than position."""
-        axes, pending, seen = set(), [pointer], set()
+        axes, pending, seen = set(), [pointer], {pointer}
         while pending:
             value = pending.pop()
             if isinstance(value, ir.Instruction):
@@ -239,7 +239,7 @@ class _Privatizer:
         thread: ir.Value,
         threads: int,
     ) -> None:
-        """Combines the group's registers by halves in shared memory, and updates the element once."""
+        """Combines the group's registers by halves in shared memory, for one update."""
         type, combine = update.type, REDUCTIONS[update.opcode].combine
         scratch = self.scratch(type, threads)
         own = builder.ptr_add(scratch, thread, type.size)

@@ -225,7 +225,7 @@ class Analysis:
     def _wrapped(self, instruction: ir.Instruction, index: ir.Value, length: ir.Value) -> ir.Value:
         position, count = self.table.of(index), self.table.of(length)
         unchecked, last = instruction.immediates[0] is None, add(count, ONE, -1)
-        (low, high), (shortest, longest) = self.interval(index), self.interval(length)
+        (_, high), (shortest, longest) = self.interval(index), self.interval(length)
         if self._is_natural(index):
             if unchecked or high < shortest or self.prover.prove(add(last, position, -1)):
                 return index
@@ -234,10 +234,9 @@ class Analysis:
             instruction.opcode, instruction.immediates = op.IAdd, ()
             self._integer(instruction)
             return instruction
-        elif low < 0 and self.launch.example and not unchecked:
+        elif not unchecked and self.prover.prove(add(position, count), add(last, position, -1)):
             # Python's x[i - 1] reaches the last element from the first work-item.
-            if self.prover.prove(add(position, count), add(last, position, -1)):
-                instruction.immediates = (None,)
+            instruction.immediates = (None,)
         self.table.define(instruction)
         self._record(instruction, (0, max(longest - 1, 0)))
         return instruction

@@ -1,7 +1,7 @@
 """Proves that a polynomial is at least zero, by eliminating its atoms from the latest down.
 
-To prove `n - 1 - (i + k) >= 0` with the facts `2 - k >= 0` and `grid - 1 - i >= 0`, subtract each in
-turn. `n - grid - 2` is left, which only the host knows: if it holds for the example it becomes an
+To prove `n - 1 - (i + k) >= 0` with the facts `2 - k >= 0` and `grid - 1 - i >= 0`, subtract both.
+`n - grid - 2` is left, which only the host knows: if it holds for the example it becomes an
 assumption. The search is cut off after a fixed number of steps, so a failure proves nothing.
 """
 
@@ -67,11 +67,11 @@ class Prover:
     def push(self, fact: Fact) -> None:
         atoms = []
         for monomial, coefficient in fact.polynomial.items():
-            if len(monomial) == 1 and (atom := monomial[0]) > 0:
-                if all(atom not in other or other is monomial for other in fact.polynomial):
-                    bound = _Bound(1 if coefficient > 0 else -1, number(abs(coefficient)), fact)
-                    self.bounds.setdefault(atom, []).append(bound)
-                    atoms.append(atom)
+            atom = monomial[0] if len(monomial) == 1 else 0
+            if atom > 0 and sum(atom in other for other in fact.polynomial) == 1:
+                bound = _Bound(1 if coefficient > 0 else -1, number(abs(coefficient)), fact)
+                self.bounds.setdefault(atom, []).append(bound)
+                atoms.append(atom)
         self.context.append((fact, atoms))
 
     def pop_to(self, depth: int) -> None:
