@@ -77,3 +77,8 @@ def shader_mod(x: Real, y: Real) -> Real:
 def shader_mix(x: Real, y: Real, weight: Real) -> Real:
     """Unlike OpenCL's, it is exact at both ends."""
     return x * (1.0 - weight) + y * weight
+
+
+def direction(x: Real, largest: Real) -> Real:
+    """A vector's component, unless the vector is infinite: then only its infinite ones count."""
+    return x if largest != np.inf else np.copysign(1.0, x) if abs(x) == np.inf else x * 0.0

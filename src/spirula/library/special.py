@@ -106,8 +106,9 @@ def lgamma(x: Real, fmt: Format) -> Real:
     return -np.log(abs(x * sinpi(x, fmt)) * (1 / np.pi)) - result if x < 0.0 else result
 
 
-def gamma_sign(x: Real) -> Integer:
-    """The sign of gamma(x), and 0 at the negative poles."""
+def lgamma_r(x: Real, fmt: Format) -> tuple[Real, Integer]:
+    """With the sign of gamma(x), which is 0 at the negative poles."""
     floor = np.floor(x)
     negative = np.signbit(x) & ((x == 0.0) | (np.floor(floor * 0.5) * 2.0 != floor))
-    return 0 if (x < 0.0) & (floor == x) else np.int32(-1) if negative else np.int32(1)
+    sign = 0 if (x < 0.0) & (floor == x) else np.int32(-1) if negative else np.int32(1)
+    return lgamma(x, fmt), sign

@@ -77,6 +77,11 @@ def cos(x: Real, fmt: Format) -> Real:
     return _sine(r, quadrant + 1, 0, fmt)
 
 
+def sincos(x: Real, fmt: Format) -> tuple[Real, Real]:
+    r, quadrant = _reduce(abs(x), fmt)
+    return _sine(r, quadrant, x.view(fmt.uint), fmt), _sine(r, quadrant + 1, 0, fmt)
+
+
 def tan(x: Real, fmt: Format) -> Real:
     r, quadrant = _reduce(abs(x), fmt)
     square = r * r

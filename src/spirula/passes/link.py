@@ -164,7 +164,7 @@ class _Linker:
         if routine is None:
             message = f"{opcode_name(opcode)} on {types[0]} is not supported on this target"
             raise CompileError(message, old.location)
-        return _fit(builder, self.use(builder, self.library.compile(routine, types), old), old.type)
+        return fit(builder, self.use(builder, self.library.compile(routine, types), old), old.type)
 
     def use(self, builder: ir.Builder, routine: ir.Module, old: ir.Instruction) -> ir.Value:
         function = routine.functions[-1]
@@ -202,18 +202,18 @@ def _widened(type: ir.Type) -> ir.Type:
 
 
 def _in_float32(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
-    operands = tuple([_fit(builder, value, _widened(value.type)) for value in old.operands])
+    operands = tuple([fit(builder, value, _widened(value.type)) for value in old.operands])
     wide = builder.emit(old.opcode, _widened(old.type), operands, old.immediates, old.flags)
-    return _fit(builder, wide, old.type)
+    return fit(builder, wide, old.type)
 
 
-def _fit(builder: ir.Builder, value: ir.Value, type: ir.Type) -> ir.Value:
+def fit(builder: ir.Builder, value: ir.Value, type: ir.Type) -> ir.Value:
     """The value at another width, member by member if it is a struct."""
     if value.type is type:
         return value
     if isinstance(type, ir.Struct):
         members = enumerate(type.members)
         return builder.construct(
-            type, [_fit(builder, builder.extract(value, k), member) for k, member in members]
+            type, [fit(builder, builder.extract(value, k), member) for k, member in members]
         )
     return builder.emit(op.FConvert if isinstance(type, ir.Float) else op.SConvert, type, (value,))
