@@ -59,8 +59,9 @@ def name_sources(module: ir.Module) -> None:
                 f"a{index}" if space in (None, StorageClass.Workgroup) else f"a{index}.address"
             )
             if space in (StorageClass.Function, StorageClass.Generic):
-                message = f"{function.name}: {parameter.name} must point to global, constant or local memory"
-                raise CompileError(message, function.location)
+                hint = "A kernel's pointers must be global, constant or local."
+                message = f"{function.name}: {parameter.name} is a private or generic pointer"
+                raise CompileError(message, function.location, hint)
 
 
 def allocate_locals(module: ir.Module, options: Options) -> None:
@@ -68,11 +69,15 @@ def allocate_locals(module: ir.Module, options: Options) -> None:
 
     For a launch each has its own array, a little larger than it needs so that other launches fit.
     Otherwise they are offsets into one array, which takes all the memory that is left unless a
-    Vulkan host specialises it.
+    Vulkan or CUDA host gives its size. AMD's hosts pass the pointers themselves.
     """
+    if options.target.startswith("gfx") and not options.example:
+        return
     fixed = sum(v.stored.size for v in module.globals if _space(v) == StorageClass.Workgroup)
     room = max(options.limits.shared_bytes - align_up(fixed, _LOCAL_ALIGNMENT), 4)
-    words: int | ir.Value = room // 4
+    words: int | ir.Value | None = room // 4
+    if options.target.startswith(("ptx", "sm_")):
+        words = None
     if options.target.startswith("vulkan"):
         words = ir.SpecConstant(LOCAL_WORDS_ID, ir.constant(ir.i32, room // 4), "local_words")
     for function, entry in module.entries():
@@ -103,7 +108,7 @@ def allocate_locals(module: ir.Module, options: Options) -> None:
         function.body.instructions[:0] = builder.block.instructions
 
 
-def _array(module: ir.Module, parameter: ir.Parameter, words: int | ir.Value) -> ir.Global:
+def _array(module: ir.Module, parameter: ir.Parameter, words: int | ir.Value | None) -> ir.Global:
     assert isinstance(parameter.type, ir.Pointer)
     pointee = parameter.decorations.get("pointee", ir.void)
     (alignment,) = parameter.decorations.get(Decoration.Alignment, (pointee.alignment,))

@@ -20,6 +20,7 @@ _COLLECTIVES = range(op.GroupAsyncCopy, op.GroupSMax + 1)
 
 def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield _keep_what_kernels_use
+    yield "specialize.specialize"
     yield structurize
     yield kernel_parameters.copy_by_value
     yield kernel_parameters.name_sources

@@ -88,6 +88,9 @@ class Calls:
         if call.attributes and "sret" in call.attributes[0]:
             call.type = call.attributes[0]["sret"]
             destination, call.types = call.arguments.pop(0), call.types[1:]
+        for index, attributes in enumerate(call.attributes[bool(destination) :]):
+            if "byval" in attributes and call.name.startswith("__spirv_Group"):
+                call.arguments[index] = builder.load(attributes["byval"], call.arguments[index])
         try:
             value = signature.builtin.handler(call)
         except (ValueError, IndexError):

@@ -46,9 +46,8 @@ def _link(sources: list[bytes]) -> str:
             linked, *others = modules
             for other in others:
                 _link_in(linked, other)
-            if "vulkan" in linked.triple:
-                _expose_bindings(linked)
-            return str(linked)
+            text = str(linked)
+            return _expose_bindings(text) if "vulkan" in linked.triple else text
         finally:
             for module in modules:
                 module.close()
@@ -107,7 +106,7 @@ def _verifier_error(report: str, text: str) -> FormatError:
     return FormatError(message)
 
 
-def _expose_bindings(module: Any) -> None:
+def _expose_bindings(text: str) -> str:
     """Unoptimised HLSL passes its binding numbers through calls and variables."""
     llvm = _llvm()
     llvm.initialize_native_target()
@@ -115,4 +114,9 @@ def _expose_bindings(module: Any) -> None:
     passes = llvm.create_new_module_pass_manager()
     passes.add_always_inliner_pass()
     passes.add_sroa_pass()
-    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options())
+    with llvm.create_context() as context:
+        text = re.sub(r"(?m)^(attributes .*) optnone\b", r"\1", text)
+        with llvm.parse_assembly(text, context) as module:
+            passes.run(module, builder)
+            return str(module)

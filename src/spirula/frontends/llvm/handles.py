@@ -83,9 +83,8 @@ def retype_handles(module: ir.Module) -> None:
             if isinstance(value, ir.Instruction | ir.Parameter) or is_handle(value.type):
                 neighbours[place].append(value)
                 neighbours.setdefault(value, []).append(place)
-    found: dict[Hashable, ir.Type] = {
-        place: place.type for place in neighbours if isinstance(place, ir.Value) and is_handle(place.type)
-    }  # fmt: skip
+    values = (place for place in neighbours if isinstance(place, ir.Value))
+    found: dict[Hashable, ir.Type] = {v: v.type for v in values if is_handle(v.type)}
     pending = list(found)
     while pending:
         place = pending.pop()

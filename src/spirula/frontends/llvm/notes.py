@@ -102,7 +102,8 @@ def annotate_function(header: Header, metadata: Metadata) -> None:
             parameter.decorations = _parameter_notes(notes, parameter.type)
     lists = metadata.node(header.attachments.get("spirv.ParameterDecorations", ""))
     for parameter, node in zip(function.parameters, lists, strict=False):
-        parameter.decorations |= listed_decorations(metadata, node)
+        if isinstance(parameter.type, ir.Pointer):
+            parameter.decorations |= listed_decorations(metadata, node)
 
 
 def is_kernel(header: Header) -> bool:

@@ -6,17 +6,20 @@ of its push constants. A CUDA kernel's `extern __shared__` array becomes a last,
 
 from __future__ import annotations
 
+from itertools import count
+from typing import cast
+
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.frontends.llvm import types
 from spirula.frontends.llvm.symbols import Symbols
 from spirula.ir import effects, op
 from spirula.ir.rewrite import substitute
-from spirula.spirv.tables.enums import ImageFormat
+from spirula.spirv.tables.enums import Decoration, ImageFormat
 
 # A buffer's address. Operands: its name, as a string. Immediates: set, binding.
 BINDING = effects.define("Binding", effects.PURE)
-# Implicit bindings are numbered from here, so that they follow the explicit ones of their set.
+# Implicit bindings are numbered from here, until the explicit ones are all known.
 IMPLICIT = 1 << 32
 
 _PUSH_CONSTANTS = "addrspace(13)"
@@ -58,8 +61,8 @@ def _drop(module: ir.Module, variables: list[ir.Global]) -> None:
             raise CompileError(message, function.location, "Have the function inlined.")
 
 
-def _members(symbols: Symbols) -> dict[ir.Global, tuple[ir.Global, int]]:
-    """Each member of a constant buffer is a variable. This gives its buffer's handle and offset."""
+def _members(symbols: Symbols) -> dict[ir.Global, tuple[ir.Global, ir.Type, int]]:
+    """Each member of a constant buffer is a variable. This gives its buffer, and its offset."""
     found = {}
     for handle, *members in symbols.metadata.nodes("!hlsl.cbs"):
         type = symbols.declared_types.get(handle)
@@ -71,7 +74,7 @@ def _members(symbols: Symbols) -> dict[ir.Global, tuple[ir.Global, int]]:
             ]
             for name, offset in zip(members, offsets, strict=False):
                 if name in symbols.variables:
-                    found[symbols.variables[name]] = symbols.variables[handle], offset
+                    found[symbols.variables[name]] = symbols.variables[handle], layout, offset
     return found
 
 
@@ -86,22 +89,37 @@ def _text(value: ir.Value) -> str:
     return bytes(p.bits for p in parts if isinstance(p, ir.Constant)).decode(errors="replace")
 
 
+def _number_bindings(buffers: dict[tuple[int, ...], ir.Parameter]) -> None:
+    """An implicit binding takes the lowest number that is free in its set."""
+    for place in sorted(buffers):
+        group, binding = place
+        if binding >= IMPLICIT:
+            binding = next(free for free in count() if (group, free) not in buffers)
+        buffers[group, binding] = parameter = buffers.pop(place)
+        parameter.decorations |= {
+            Decoration.DescriptorSet: (group,),
+            Decoration.Binding: (binding,),
+        }
+
+
 def _bind_kernel(function: ir.Function, symbols: Symbols) -> None:
     buffers: dict[tuple[int, ...], ir.Parameter] = {}
     replaced: dict[ir.Value, ir.Value] = {}
-    handles: dict[ir.Value, ir.Value] = {}
+    handles: dict[ir.Value, ir.Parameter] = {}
     for block in function.blocks:
         for old in block.instructions:
             if old.opcode == BINDING:
                 new = ir.Parameter(old.type, _text(old.operands[0]))
                 replaced[old] = buffers.setdefault(old.immediates, new)
             elif old.opcode == op.Store and old.operands[1] in replaced:
-                handles[old.operands[0]] = replaced[old.operands[1]]
+                handles[old.operands[0]] = cast(ir.Parameter, replaced[old.operands[1]])
         block.instructions = [old for old in block.instructions if old.opcode != BINDING]
+    _number_bindings(buffers)
     function.parameters += [buffers[place] for place in sorted(buffers)]
     builder = ir.Builder(ir.Block())
-    for member, (handle, offset) in _members(symbols).items():
+    for member, (handle, layout, offset) in _members(symbols).items():
         if handle in handles:
+            handles[handle].decorations["uniform"] = symbols.platform.size(layout)
             replaced[member] = builder.ptr_add(handles[handle], offset)
     for variable in _push_constants(symbols):
         block_type = variable.stored
@@ -109,7 +127,9 @@ def _bind_kernel(function: ir.Function, symbols: Symbols) -> None:
         members = block_type.members if isinstance(block_type, ir.Struct) else (block_type,)
         for index, type in enumerate(members):
             function.parameters.append(ir.Parameter(type, f"{variable.name}.{index}"))
-            place = builder.ptr_add(copy, index and block_type.offset(index))
+            offset = index and block_type.offset(index)
+            function.parameters[-1].decorations["offset"] = offset
+            place = builder.ptr_add(copy, offset)
             builder.store(place, function.parameters[-1], type.scalar.alignment)
     substitute(function.blocks, replaced)
     function.body.instructions[:0] = builder.block.instructions

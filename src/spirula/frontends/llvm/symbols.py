@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from spirula import ir
@@ -47,7 +48,7 @@ def linkage_of(attributes: dict[str, Any], defined: bool) -> int | None:
 
 def attachments_of(tokens: list[str]) -> dict[str, str]:
     """Metadata such as `!dbg !7`, by kind."""
-    pairs = zip(tokens, tokens[1:], strict=False)
+    pairs = pairwise(tokens)
     return {kind[1:]: node for kind, node in pairs if kind[0] == "!" and node[1:].isdigit()}
 
 

@@ -14,6 +14,7 @@ from spirula.frontends.llvm import arithmetic, memory, types
 from spirula.frontends.llvm.types import Platform, legal
 from spirula.ir import op
 from spirula.ir.fold import RULES
+from spirula.spirv.tables import enums
 
 _Item = TypeVar("_Item")
 
@@ -196,6 +197,8 @@ class Parser:
             contents, _, *offsets = parameters
             return ir.Struct(contents.members, tuple(offsets), name=contents.name)
         if kind == "CooperativeMatrixKHR" and legal(parameters[0]) is parameters[0]:
+            if parameters[1] not in (enums.Scope.Workgroup, enums.Scope.Subgroup):
+                raise CompileError(f"a cooperative matrix cannot have scope {parameters[1]}")
             shape = (ir.constant(ir.i32, number) for number in parameters[1:])
             return ir.Opaque(op.TypeCooperativeMatrixKHR, parameters[0], *shape)
         raise CompileError(f"the type {name}{tuple(parameters)} is not supported")

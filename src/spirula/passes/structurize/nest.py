@@ -5,10 +5,10 @@ after its construct:
 
     block; Scope { If { ... }; merge 1 }; merge 2
 
-A region's *follower* is the block that runs after its construct. A branch whose arms both lead there
-nests them, which gives the single-level exits that drivers prefer. Any other branch nests only its
-minor arm and carries on beside it, as do all branches past a certain depth, so that a chain of any
-length stays shallow.
+A region's *follower* is the block that runs after its construct. A branch whose arms both lead
+there nests them, which gives the single-level exits that drivers prefer. Any other branch nests
+only its minor arm and carries on beside it, as do all branches past a certain depth, so that a
+chain of any length stays shallow.
 """
 
 from __future__ import annotations
@@ -137,7 +137,7 @@ class _Nester:
     def branch(
         self, block: ir.Block, region: ir.Block, follower: ir.Block | None, depth: int
     ) -> ir.Block | None:
-        """Writes the terminator of a block that has no merges, and gives the block to write next."""
+        """Ends a block that has no merges, and gives the block to write next."""
         arms = targets(block)
         if not arms:
             region.instructions.append(block.instructions[-1])

@@ -31,14 +31,14 @@ _INSTRUCTIONS = {
     "fabs": cl.fabs, "fmin": cl.fmin, "fmax": cl.fmax, "floor": cl.floor, "ceil": cl.ceil,
     "trunc": cl.trunc, "round": cl.rint, "div": op.FDiv, "add": op.FAdd, "mul": op.FMul,
 }  # fmt: skip
-_LIBRARY = {name: code for name, code in maths.OPCODES.items() if code < cl.fclamp and name != "nan"} | {
+_LIBRARY = {name: code for name, code in maths.OPCODES.items() if code < cl.fclamp} | {
     "nearbyint": cl.rint, "scalbn": cl.ldexp, "powi": cl.pown, "fdivide": op.FDiv, "abs": cl.s_abs,
     "llabs": cl.s_abs, "min": cl.s_min, "max": cl.s_max, "umin": cl.u_min, "umax": cl.u_max,
     "mulhi": cl.s_mul_hi, "umulhi": cl.u_mul_hi, "mul64hi": cl.s_mul_hi, "umul64hi": cl.u_mul_hi,
     "mul24": cl.s_mul24, "umul24": cl.u_mul24, "clz": cl.clz, "popc": op.BitCount,
     "brev": op.BitReverse,
 }  # fmt: skip
-del _LIBRARY["sincos"]
+del _LIBRARY["sincos"], _LIBRARY["nan"]
 # Where AMDGPU's argument blocks hold three sizes: the offset, their type and what they are.
 _BLOCKS = {
     "dispatch": ((4, ir.i16, BuiltIn.WorkgroupSize), (12, ir.i32, BuiltIn.GlobalSize)),
@@ -243,7 +243,7 @@ def _reinterpret(call: Call) -> ir.Value:
 
 @family(r"vprintf")
 def _print(call: Call) -> ir.Value:
-    """The values lie in a buffer, each at its own alignment, and only the format has their types."""
+    """The values lie aligned in a buffer, and only the format has their types."""
     builder, (format, buffer) = call.builder, call.arguments
     source = format
     while isinstance(source, ir.Instruction) and source.opcode == op.PtrCastToGeneric:

@@ -24,6 +24,9 @@ _TESTS = (
     *range(op.Any, op.Unordered + 1), *range(op.IEqual, op.FUnordGreaterThanEqual + 1),
     op.PtrEqual, op.PtrNotEqual,
 )  # fmt: skip
+_MATRIX_ACCESSES = (op.CooperativeMatrixLoadKHR, op.CooperativeMatrixStoreKHR)
+_SHUFFLES = range(op.GroupNonUniformShuffle, op.GroupNonUniformShuffleDown + 1)
+_BFLOAT_NAN = 0x7FC0
 _TEXEL_ACCESSES = (op.ImageRead, op.ImageWrite, op.ImageSampleExplicitLod)
 _SIGNS = ImageOperands.SignExtend | ImageOperands.ZeroExtend
 # The IR has its own forms of these, or they are not operations at all.
@@ -48,6 +51,8 @@ def _extended(call: Call) -> ir.Value:
     opcode = maths.OPCODES[call.words[0]]
     if opcode in _WITH_LITERAL:
         return call.emit(opcode, *call.arguments[:-1], immediates=(call.literal(-1),))
+    if call.type.scalar is types.bfloat and opcode == cl.nan:
+        return call.builder.binary(op.BitwiseOr, call.arguments[0], _BFLOAT_NAN)
     if call.type.scalar is types.bfloat:
         return call.maths(opcode)
     made = call.emit(opcode, *call.arguments)
@@ -160,6 +165,10 @@ def _instruction(call: Call) -> ir.Value:
     operands, immediates, type = given.operands, tuple(given.immediates), call.result
     if opcode in (op.Any, op.All):
         operands = [call.condition(0)]
+    if opcode in _MATRIX_ACCESSES and immediates[1:] == (0,):
+        immediates = (immediates[0] & ~MemoryAccess.Aligned,)
+    if opcode in _SHUFFLES and isinstance(type, ir.Struct):
+        return _shuffle_members(call, opcode, *operands)
     if opcode in _TESTS:
         made = call.emit(opcode, *operands, type=type.with_scalar(ir.boolean))
         return call.truth(made, vector_true=1)
@@ -177,6 +186,17 @@ def _instruction(call: Call) -> ir.Value:
             {"pointee": groups.pointee(call)},
         )
     return made
+
+
+def _shuffle_members(
+    call: Call, opcode: int, scope: ir.Value, value: ir.Value, lane: ir.Value
+) -> ir.Value:
+    """SYCL wraps some numbers in structs."""
+    if not isinstance(value.type, ir.Struct):
+        return call.emit(opcode, scope, value, lane, type=value.type)
+    members = (call.builder.extract(value, index) for index in range(len(value.type.members)))
+    parts = [_shuffle_members(call, opcode, scope, member, lane) for member in members]
+    return call.builder.construct(value.type, parts)
 
 
 def _with_sign(call: Call, immediates: tuple[int, ...], texel: ir.Type) -> tuple[int, ...]:
