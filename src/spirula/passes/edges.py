@@ -19,7 +19,7 @@ def tidy_edges(module: ir.Module) -> None:
         if len(function.blocks) == 1:
             continue
         reachable = set(reverse_postorder(function.body))
-        blocks = []
+        blocks: list[ir.Block] = []
         for block in filter(reachable.__contains__, function.blocks):
             block.incoming = {b: v for b, v in block.incoming.items() if b in reachable}
             detours = _detour_repeated_edges(block)

@@ -18,6 +18,7 @@ from spirula.passes.pointer_classes import PointerClass
 from spirula.spirv.tables.enums import StorageClass
 
 _CONCURRENT = (StorageClass.Workgroup, StorageClass.StorageBuffer)
+_ROW = ir.Vector(ir.i32, 4)
 
 
 def stored_type(root: ir.Value) -> tuple[ir.Type, int]:
@@ -114,8 +115,13 @@ class BackingArray:
             )
         (root,) = roots
         assert isinstance(root, ir.Global)
-        block = ir.Struct([ir.Array(self.element, None)])
-        buffer = ir.Global(ir.Pointer(StorageClass.StorageBuffer, block), block, root.name)
+        space, array = StorageClass.StorageBuffer, ir.Array(self.element, None)
+        if "uniform" in root.decorations:
+            # A uniform buffer's arrays have a stride of 16 bytes.
+            self.element, self.unit = ir.i32, math.gcd(self.unit, 4)
+            space, array = StorageClass.Uniform, ir.Array(_ROW, -(-self.size // _ROW.size))
+        block = ir.Struct([array])
+        buffer = ir.Global(ir.Pointer(space, block), block, root.name)
         buffer.decorations = root.decorations
         return buffer
 
@@ -146,7 +152,10 @@ class BackingArray:
         index = builder.binary(op.IAdd, offset, byte // self.unit)
         shift = (self.element.size // self.unit).bit_length() - 1
         path = [builder.binary(op.ShiftRightLogical, index, shift)]
-        if self.element_pointer.space == StorageClass.StorageBuffer:
+        if self.element_pointer.space == StorageClass.Uniform:
+            row = builder.binary(op.ShiftRightLogical, path[0], 2)
+            path = [ir.zero(ir.i32), row, builder.binary(op.BitwiseAnd, path[0], 3)]
+        elif self.element_pointer.space == StorageClass.StorageBuffer:
             path.insert(0, ir.zero(ir.i32))
         return builder.emit(op.AccessChain, self.element_pointer, (self.variable, *path))
 

@@ -24,9 +24,11 @@ _CARRIERS = frozenset((
 
 
 class PointerClass:
-    """`roots` are its globals, `Variable`s and casts to a generic pointer, and `functions` are those
-    that hold its roots and accesses. Every distance that a pointer moves by is a multiple of `step`,
-    which is 0 if none moves."""
+    """Pointers that may meet.
+
+    `roots` are its globals, `Variable`s and casts to a generic pointer. `functions` hold its roots
+    and accesses. Each move is by a multiple of `step` bytes, which is 0 if no pointer moves.
+    """
 
     __slots__ = ("space", "members", "roots", "accesses", "functions", "step")
 
@@ -84,7 +86,7 @@ class PointerClasses:
         return found
 
     def restore_constants(self) -> None:
-        """Puts back null and undefined operands, with the types that their placeholders now have."""
+        """Puts back null and undefined operands, with the types that their placeholders have."""
         constants = {
             placeholder: (ir.zero if isinstance(old, ir.Null) else ir.undefined)(placeholder.type)
             for placeholder, old in self.placeholders.items()

@@ -50,21 +50,25 @@ def build(module: ir.Module, options: Options) -> Program:
     entries = {function: _describe(function, module, options) for function, _ in module.entries()}
     flatten(module)
     code = write(module, entries, options.limits, _HIGHEST_VERSIONS[options.target])
-    return Program(code, tuple(entry.interface for entry in entries.values()))
+    extra = {key: module.notes[key] for key in ("variables", "resources") if key in module.notes}
+    return Program(code, tuple(entry.interface for entry in entries.values()), extra)
 
 
-def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
-    loaded = not compute.is_python(module)
+def _shared_passes(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield from compute.front(module, options)
     yield from compute.gpu_grid(module, options)
     yield from compute.REPORTS
     yield from library.link(partial(_is_native, options.limits))
-    yield "limits.keep_only_kernels"
     yield from compute.TRIM
-    if loaded:
+
+
+def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
+    if compute.is_python(module):
+        yield from _shared_passes(module, options)
+    else:
         from spirula.targets import vulkan_kernels
 
-        yield from vulkan_kernels.lower(module, options)
+        yield from vulkan_kernels.lower(module, options, _shared_passes(module, options))
     yield from _legalize(module, options.limits)
     yield "limits.require_shared_fit"
     yield "exits.legalize_exits"

@@ -14,6 +14,7 @@ from spirula.ir.rewrite import rewrite
 from spirula.passes.dead_code import remove_dead_code
 from spirula.passes.inline import inline_calls
 from spirula.passes.positions import derive_positions
+from spirula.passes.program_variables import lay_out_variables, move_variables
 from spirula.passes.scalarize import scalarize
 from spirula.spirv.tables.enums import BuiltIn, StorageClass
 from spirula.targets.pipeline import Pass
@@ -32,11 +33,17 @@ _INLINED = 300
 _VARIABLE_SPACES = (StorageClass.Function, StorageClass.Private, StorageClass.Workgroup)
 
 
-def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
-    """Afterwards each pointer is a 64-bit device address or leads to a variable."""
+def lower(module: ir.Module, options: Options, shared: Iterator[Pass]) -> Iterator[Pass]:
+    """Surrounds the passes that all targets share.
+
+    Afterwards each pointer is a 64-bit device address or leads to a variable.
+    """
+    offsets = lay_out_variables(module)
+    yield from shared
     yield _refuse_unsupported
     yield "limits.refuse_unfit"
     yield _derive_positions
+    yield lambda module: move_variables(module, offsets)
     yield _split_wide_vectors
     yield "memory_intrinsics.expand_memory_intrinsics"
     yield "accesses.split_accesses"
@@ -45,18 +52,13 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
         yield "generic.resolve_generic"
     if module.pointer_width == 32:
         yield "addresses.widen_addresses"
+    if options.example is None and options.arguments == "push" and module.flavour == "kernel":
+        yield "bound_buffers.bind_buffers"
     yield _inline_variable_users
     yield remove_dead_code
 
 
 def _refuse_unsupported(module: ir.Module) -> None:
-    for variable in module.globals:
-        if variable.type.space == StorageClass.CrossWorkgroup and not variable.constant:
-            raise CompileError(
-                f"{variable.name} is a global variable that may change, and Vulkan has none",
-                variable.location,
-                "Pass it to the kernel as a buffer, or make it constant.",
-            )
     for function in module.definitions():
         for parameter in function.parameters:
             if isinstance(parameter.type, ir.Opaque) and parameter.type.opcode in _LACKING_TYPES:
@@ -111,6 +113,8 @@ def _inline_variable_users(module: ir.Module) -> None:
     def wanted(function: ir.Function) -> bool:
         types = (parameter.type for parameter in function.parameters)
         spaces = {type.space for type in types if isinstance(type, ir.Pointer)}
+        if StorageClass.StorageBuffer in spaces:
+            return True
         return not spaces.isdisjoint(_VARIABLE_SPACES) and len(function.instructions()) <= _INLINED
 
     inline_calls(module, wanted)

@@ -88,7 +88,7 @@ class _ModuleWriter(OpenCLWriter):
         notes.describe_symbol(self, result, variable, variable.linkage != LinkageType.Import)
         if Decoration.Alignment not in variable.decorations:
             out.add_decoration(result, Decoration.Alignment, variable.alignment)
-        if variable.constant and Decoration.Constant not in variable.decorations:
+        if variable.constant or Decoration.Constant in variable.decorations:
             out.add_decoration(result, Decoration.Constant)
         return result
 

@@ -19,7 +19,9 @@ _ARGUMENT_STRINGS = {"type_name": "kernel_arg_type", "type_qualifier": "kernel_a
 
 def decorate(writer: OpenCLWriter, target: int, type: ir.Type, decorations: Decorations) -> None:
     for key, operands in decorations.items():
-        if isinstance(key, int) and (key not in _OF_POINTERS or isinstance(type, ir.Pointer)):
+        misplaced = key in _OF_POINTERS and not isinstance(type, ir.Pointer)
+        # A global's `constant` says this one, and nothing else may have it.
+        if isinstance(key, int) and key != Decoration.Constant and not misplaced:
             takes_ids = any(isinstance(operand, ir.Value) for operand in operands)
             opcode = op.DecorateId if takes_ids else op.Decorate
             for items in zip(operands) if key in _REPEATABLE else (operands,):

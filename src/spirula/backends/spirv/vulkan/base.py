@@ -82,7 +82,7 @@ class VulkanWriter(Writer):
         if not isinstance(value, ir.Global):
             return super().declare_value(value)
         space = value.type.space
-        if space == StorageClass.StorageBuffer:
+        if space in (StorageClass.StorageBuffer, StorageClass.Uniform):
             result = self._declare_buffer(value)
         else:
             initializer = [self.ids[value.initializer]] if value.initializer else []
@@ -91,12 +91,15 @@ class VulkanWriter(Writer):
         return result
 
     def _declare_buffer(self, buffer: ir.Global) -> int:
-        """A descriptor's variable. It stores a struct whose one member is a runtime array."""
-        element = buffer.stored.member(0).member(0)
+        """A descriptor's variable. It stores a struct whose one member is an array."""
+        space, stored = buffer.type.space, buffer.stored.member(0)
+        element = stored.member(0)
         stride = ((None, Decoration.ArrayStride, element.size),)
-        array = self.out.unique_type(op.TypeRuntimeArray, self.types[element], decorations=stride)
-        pointer = self.pointer_type(StorageClass.StorageBuffer, self.block_type([array], [0]))
-        result = self.out.add_global(op.Variable, pointer, StorageClass.StorageBuffer)
+        length = [self.number(stored.size // element.size)] if stored.size else []
+        opcode = op.TypeArray if length else op.TypeRuntimeArray
+        array = self.out.unique_type(opcode, self.types[element], *length, decorations=stride)
+        pointer = self.pointer_type(space, self.block_type([array], [0]))
+        result = self.out.add_global(op.Variable, pointer, space)
         for decoration in _BUFFER_DECORATIONS:
             if decoration in buffer.decorations:
                 self.out.add_decoration(result, decoration, *buffer.decorations[decoration])

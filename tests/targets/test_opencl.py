@@ -1,0 +1,149 @@
+"""Kernel SPIR-V, judged by Khronos's translator and run on PoCL."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import spirula as sp
+from scripts import tools
+from spirula import spirv
+from tests.backends.spirv.support import opencl_c
+
+os.environ.setdefault("OCL_ICD_VENDORS", str(tools.OPENCL / "etc/OpenCL/vendors"))
+
+
+@pytest.fixture(scope="module")
+def queue():
+    import pyopencl as cl
+
+    return cl.CommandQueue(cl.create_some_context(interactive=False))
+
+
+def read_back(code):
+    """The LLVM IR that Khronos's translator makes of a module."""
+    command = [
+        tools.find("llvm-spirv-19"),
+        "-r",
+        "--preserve-ocl-kernel-arg-type-metadata-through-string",
+    ]
+    bitcode = subprocess.run([*command, "-o", "-"], input=code, capture_output=True, check=True)
+    text = subprocess.run(
+        [tools.find("llvm-dis-22")], input=bitcode.stdout, capture_output=True, check=True
+    )
+    return text.stdout.decode()
+
+
+def version(code):
+    return code[6], code[5]
+
+
+def test_a_plain_kernel_is_spirv_1_0_with_its_triples_addressing():
+    source = "kernel void twice(global int *x) { x[get_global_id(0)] *= 2; }"
+    for triple, addressing in (("spir", "Physical32"), ("spir64", "Physical64")):
+        code = opencl_c(source, f"--target={triple}").compile("opencl")
+        assert version(code) == (1, 0)
+        assert addressing in spirv.disassemble(code)
+
+
+def test_khronos_translator_reads_back_what_clang_said():
+    source = """
+        typedef struct node { global struct node *next; int values[5]; } node;
+        node imported(node, char);
+        __attribute__((noinline)) int exported(node n) { return imported(n, 1).values[2]; }
+        kernel __attribute__((reqd_work_group_size(4, 2, 1), work_group_size_hint(8, 1, 1)))
+        void walk(global node *restrict list, volatile global int *total, read_only image2d_t image) {
+            const sampler_t nearest = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+            #pragma nounroll
+            for (; list; list = list->next) *total += exported(*list);
+            __builtin_nontemporal_store(read_imagei(image, nearest, (int2)0).x, (global int *)total);
+        }"""
+    text = read_back(opencl_c(source, "-cl-kernel-arg-info", "-g").compile("opencl"))
+    expected = (
+        "declare spir_func void @imported(", "define spir_func i32 @exported(", "sret(", "byval(",
+        "signext", "noalias", "noinline", "load volatile", "!nontemporal", "llvm.loop.unroll.disable",
+        "!{i32 4, i32 2, i32 1}", "!{i32 8, i32 1, i32 1}", '!{!"list", !"total", !"image"}',
+        '!"restrict", !"volatile"', '!"node*"', "read_imagei",
+    )  # fmt: skip
+    assert [words for words in expected if words not in text] == []
+
+
+def test_a_library_needs_no_kernel_and_a_half_pointer_no_half_arithmetic():
+    code = opencl_c("float first(global half *x) { return vload_half(0, x); }").compile("opencl")
+    text = spirv.disassemble(code)
+    assert '"first" Export' in text and "Float16Buffer" in text
+    assert "OpCapability Float16\n" not in text
+
+
+def test_function_pointers_are_refused():
+    source = """#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
+        int up(int); int down(int);
+        kernel void choose(global int *x) { int (*volatile f)(int) = *x ? &up : &down; *x = f(*x); }"""
+    with pytest.raises(sp.CompileError, match=r"choose.*function pointers"):
+        opencl_c(source).compile("opencl")
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_switches_moves_fills_and_tables_run(queue, level):
+    import pyopencl as cl
+
+    source = """
+        constant int low[] = {5, 6}, high[] = {7, 8};
+        constant int *constant rows[] = {low, high + 1};
+        kernel void test(global int *x) {
+            int i = get_global_id(0), found = 1, own[70];
+            __builtin_memset(own, 1, sizeof own);
+            own[i] = i;
+            __builtin_memmove(own + 1, own, 4 * (i + 1));
+            switch (i) { case 0: case 2: case 5: break; case 1: found = *rows[x[7]]; break;
+                         default: found = own[i + 1] + own[69]; }
+            if (i < 7) x[i] = found;
+        }"""
+    x = np.ones(8, np.int32)
+    buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=x)
+    program = cl.Program(queue.context, opencl_c(source, level).compile("opencl")).build()
+    program.test(queue, x.shape, None, buffer)
+    cl.enqueue_copy(queue, x, buffer)
+    ones = 0x01010101
+    assert x.tolist() == [1, 8, 1, ones + 3, ones + 4, 1, ones + 6, 1]
+
+
+def test_the_example_host():
+    script = tools.ROOT / "examples/opencl_host.py"
+    result = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert "agree with NumPy" in result.stdout, result.stderr
+
+
+@sp.kernel(group=32)
+def tally(keys, weights, counts, totals):
+    i, lane = sp.global_id(0), sp.local_id(0)
+    tile = sp.shared(32, np.float32)
+    tile[lane] = weights[i] * (0.5, 2.0)[i % 2]
+    sp.barrier()
+    counts[keys[i]] += np.uint8(1)
+    totals[keys[i]] += tile[31 - lane]
+
+
+def launch(queue, *arguments):
+    from examples import opencl_host
+
+    module = tally.module(*arguments, grid=64)
+    (entry,) = module.reflect("opencl")["entry_points"]
+    opencl_host.launch(queue, module.compile("opencl"), entry, arguments, (64,))
+
+
+def test_a_python_kernel_with_shared_memory_and_atomics(queue):
+    keys, weights = np.arange(64) % 3, np.arange(64, dtype=np.float32)
+    counts, totals = np.zeros(4, np.uint8), np.zeros(4, np.float32)
+    launch(queue, keys, weights, counts, totals)
+    mirrored = (weights * np.tile([0.5, 2.0], 32)).reshape(2, 32)[:, ::-1].ravel()
+    np.testing.assert_array_equal(counts, np.bincount(keys, minlength=4))
+    np.testing.assert_array_equal(totals, np.bincount(keys, mirrored, minlength=4))
+
+
+def test_a_python_kernel_reports_its_fault(queue):
+    keys, weights = np.full(64, 9), np.ones(64, np.float32)
+    with pytest.raises(RuntimeError, match=r"IndexError.*9"):
+        launch(queue, keys, weights, np.zeros(4, np.uint8), np.zeros(4, np.float32))
