@@ -10,6 +10,7 @@ use `np`, `math`, the built-in functions and:
 | `grid[k]`, `group[k]` | Work-items in the grid and in a group, for k = 0, 1, 2 = x, y, z |
 | `base[k]` | The first workgroup of this dispatch, when a grid needs several |
 | `report` | The address of the device's report buffer, laid out as below |
+| `variables` | On Vulkan, the address of the writable globals, which start as `extra["variables"]` |
 """
 
 from __future__ import annotations

@@ -29,12 +29,12 @@ def describe(function: ir.Function, options: Options) -> Interface:
     arguments, end = [], 0
     for parameter in function.parameters:
         type = parameter.type
-        offset = align_up(end, type.alignment)
         notes = parameter.decorations
+        offset = notes.get("offset", align_up(end, type.alignment))
         access = notes.get("access", "write") if isinstance(type, ir.Pointer) else ""
         field = (parameter.name, parameter.source, _format(type), offset, type.size)
         arguments.append(Argument(*field, access, notes.get("filled", "")))
-        end = offset + type.size
+        end = max(end, offset + type.size)
     size = align_up(end, 4)
     pushed = options.arguments == "push" and size <= options.limits.push_constant_bytes
     x, y, z = entry.groups or _WHOLE_GROUPS

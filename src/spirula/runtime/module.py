@@ -12,7 +12,7 @@ from spirula.errors import CompileError
 from spirula.ir.interface import Options, Program
 from spirula.spirv.tables import op
 from spirula.spirv.tables.enums import AddressingModel
-from spirula.targets import inputs
+from spirula.targets import inputs, reflection
 
 if TYPE_CHECKING:
     from spirula.runtime.module_launch import ModuleKernel
@@ -93,7 +93,10 @@ class Module:
         take `wave`, `robust`, `state` and `keep_ir`.
         """
         text = target == "llvm" if text is None else text
-        code = self.build(target, text=text, **options).code
+        program = self.build(target, text=text, **options)
+        code = program.code
+        if target.startswith("vulkan") and program.interfaces:
+            code = reflection.with_description(program)
         if text and target.startswith(_SPIRV_TARGETS):
             return spirv.disassemble(code).encode()
         return code
@@ -103,11 +106,9 @@ class Module:
 
         SPIR-V with no target given is described as it is.
         """
-        from spirula.targets.reflection import reflect
-
         if self.spirv and (target is None or (self.shader and target.startswith("vulkan"))):
-            return spirv.reflect(spirv.decode(self.spirv))
-        return reflect(self.build(target or "vulkan", **options))
+            return reflection.reflect_spirv(self.spirv)
+        return reflection.reflect(self.build(target or "vulkan", **options))
 
 
 def load(*sources: Input, include_dirs: Sequence[str] = (), defines: Sequence[str] = ()) -> Module:

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+import json
 from typing import Any
 
+from spirula import spirv
+from spirula.errors import FormatError
 from spirula.ir import interface as layout
 from spirula.ir.interface import Argument, Interface, Program, site_code
+from spirula.spirv.tables import op
 
+_MARK = "spirula.reflect:"
+_PIECE = 100_000  # Characters that are sure to fit one instruction.
+_PREAMBLE = (
+    op.Capability, op.Extension, op.ExtInstImport, op.MemoryModel, op.EntryPoint,
+    op.ExecutionMode, op.ExecutionModeId,
+)  # fmt: skip
 _TYPES = {
     "?": "bool", "B": "int8", "H": "int16", "I": "int32", "Q": "int64",
     "e": "float16", "f": "float32", "d": "float64",
@@ -14,7 +24,37 @@ _TYPES = {
 
 
 def reflect(program: Program) -> dict[str, Any]:
-    return {"entry_points": [_entry_point(interface) for interface in program.interfaces]}
+    entries = [_entry_point(interface) for interface in program.interfaces]
+    for entry in entries:
+        entry["resources"] += program.extra.get("resources", {}).get(entry["name"], ())
+    variables = {"variables": program.extra["variables"]} if "variables" in program.extra else {}
+    return {"entry_points": entries, **variables}
+
+
+def with_description(program: Program) -> bytes:
+    """A program's SPIR-V, with its description among the debug instructions."""
+    text = json.dumps(reflect(program), separators=(",", ":"))
+    pieces = (text[start : start + _PIECE] for start in range(0, len(text), _PIECE))
+    notes = "".join(f"OpSourceExtension {json.dumps(_MARK + piece)}\n" for piece in pieces)
+    module = spirv.decode(program.code)
+    at = next(k for k, found in enumerate(module.instructions) if found.opcode not in _PREAMBLE)
+    module.instructions[at:at] = spirv.parse(notes).instructions
+    return spirv.encode(module)
+
+
+def reflect_spirv(code: bytes) -> dict[str, Any]:
+    """What the module itself says, and the meaning of the arguments if Spirula compiled it."""
+    module = spirv.decode(code)
+    found = spirv.reflect(module)
+    notes = (i.operands[0] for i in module.instructions if i.opcode == op.SourceExtension)
+    if text := "".join(note.removeprefix(_MARK) for note in notes if note.startswith(_MARK)):
+        try:
+            ours = json.loads(text)
+            pairs = zip(found["entry_points"], ours["entry_points"], strict=True)
+            return found | ours | {"entry_points": [own | noted for own, noted in pairs]}
+        except (ValueError, TypeError, KeyError, RecursionError) as error:
+            raise FormatError(f"the module's description is damaged: {error}") from None
+    return found
 
 
 def _argument(argument: Argument) -> dict[str, Any]:
