@@ -5,6 +5,7 @@ Usage: python scripts/generate_tables.py [--check]
 
 import json
 import keyword
+import re
 import sys
 from pathlib import Path
 
@@ -36,6 +37,22 @@ INSTRUCTION_SETS = {
     "SPV_AMD_shader_trinary_minmax": "spv-amd-shader-trinary-minmax",
     "TOSA.001000.1": "tosa.001000.1",
     "Arm.MotionEngine.100": "arm.motion-engine.100",
+}
+
+# `Builder` has its own methods for these.
+BUILDER_METHODS = {
+    "Capability", "Constant", "EntryPoint", "ExtInstImport", "Extension", "Function", "FunctionEnd",
+    "FunctionParameter", "Label", "Line", "MemoryModel", "Phi", "SpecConstant", "String",
+    "TypeForwardPointer", "Variable",
+}  # fmt: skip
+ANNOTATIONS = {
+    "IdMemorySemantics": "Id | int",
+    "IdScope": "Id | int",
+    "LiteralFloat": "float",
+    "LiteralString": "str",
+    "PairIdRefIdRef": "tuple[Id, Id]",
+    "PairIdRefLiteralInteger": "tuple[Id, int]",
+    "PairLiteralIntegerIdRef": "tuple[int, Id]",
 }
 
 
@@ -168,11 +185,85 @@ def syntax(grammar):
     return "[[\n{}\n], [\n{}\n]]\n".format(*tables)
 
 
+def snake_case(name):
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])", "_", name)
+    return identifier("_".join(re.findall(r"[a-z0-9]+", name.lower())) or "operand", "operand_")
+
+
+def method_parameters(operands, with_parameters):
+    """Each parameter of an instruction's method: its name and what follows that."""
+    taken = set()
+    for operand in operands:
+        kind, quantifier = operand["kind"], operand.get("quantifier")
+        if kind == "IdResult":
+            continue
+        title = re.split(r"[,+\n]", operand.get("name") or kind.removeprefix("Id"))[0]
+        name = snake_case(title.replace("<<", "").replace(">>", ""))
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        annotation = ANNOTATIONS.get(kind, "Id" if kind.startswith("Id") else "int")
+        if quantifier == "*":
+            yield f"*{name}", f": {annotation}"
+            return
+        yield name, f": {annotation} | None = None" if quantifier else f": {annotation}"
+        if kind in with_parameters:
+            yield "*rest", ": int | float | str"
+            return
+
+
+def method(name, target, parameters, gives_result):
+    declared = "".join(f", {parameter}{annotation}" for parameter, annotation in parameters)
+    passed = "".join(f", {parameter}" for parameter, _ in parameters)
+    return [
+        "",
+        f"    def {name}(self{declared}) -> {'Id' if gives_result else 'None'}:",
+        f"        {'return ' * gives_result}self.{target}{passed})",
+    ]
+
+
+def methods(core):
+    with_parameters = {
+        kind
+        for kind, entries in enumerants(core).items()
+        if any("parameters" in e for e in entries)
+    }
+    with_parameters |= {"LiteralSpecConstantOpInteger", "LiteralExtInstInteger"}
+    lines = [
+        "# ruff: noqa: E501, E741",
+        "# fmt: off",
+        "from spirula.spirv.handles import Id",
+        "",
+        "",
+        "class Methods:",
+        "    def instruction(self, opcode: int, *operands: object) -> Id:",
+        "        raise NotImplementedError",
+        "",
+        "    def extended(self, name: str, number: int, result_type: Id, *operands: object) -> Id:",
+        "        raise NotImplementedError",
+    ]
+    for entry in core["instructions"]:
+        if entry["opname"][2:] not in BUILDER_METHODS:
+            operands = entry.get("operands", [])
+            parameters = list(method_parameters(operands, with_parameters))
+            gives_result = {"kind": "IdResult"} in operands
+            target = f"instruction({entry['opcode']}"
+            lines += method(snake_case(entry["opname"][2:]), target, parameters, gives_result)
+    for prefix, (grammar, title, _) in EXTENDED.items():
+        for entry in read(f"extinst.{grammar}")["instructions"]:
+            operands = [{"kind": "IdResultType"}, *entry["operands"]]
+            name = f"{prefix}_{snake_case(entry['opname'])}".removesuffix("_")
+            target = f'extended("{title}", {entry["opcode"]}'
+            lines += method(name, target, list(method_parameters(operands, ())), True)
+    return module("A method of `Builder` for each instruction.", lines)
+
+
 def generate():
     core = read("spirv.core")
     files = {
         "op.py": opcodes(core),
         "enums.py": enumerations(core),
+        "methods.py": methods(core),
         "needs.py": requirements(core),
         "syntax/core.json": syntax(core),
     }

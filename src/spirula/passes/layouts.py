@@ -58,10 +58,8 @@ class _Place(NamedTuple):
             return type.offset(index), _Place(member, stride, Decoration.RowMajor in notes)
         if isinstance(type, ir.Array) or not self.stride:
             return type.offset(index), self._replace(type=member)
-        if isinstance(type, ir.Matrix) == self.row_major:
-            step = member.scalar.size
-        else:
-            step = self.stride
+        adjacent = isinstance(type, ir.Matrix) == self.row_major
+        step = member.scalar.size if adjacent else self.stride
         return index * step, self._replace(type=member)
 
     @property

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from spirula.spirv.assembler import assemble, parse
     from spirula.spirv.binary import decode, encode
-    from spirula.spirv.builder import Block, Builder, Function, Id
+    from spirula.spirv.builder import Builder
     from spirula.spirv.disassembler import disassemble
+    from spirula.spirv.handles import Block, BuildError, Function, Id
     from spirula.spirv.module import Instruction, Module
     from spirula.spirv.reflection import reflect
     from spirula.spirv.tables import enums, op
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Block",
+    "BuildError",
     "Builder",
     "Function",
     "Id",
@@ -37,7 +39,8 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("assemble", "parse"), "assembler"),
     **dict.fromkeys(("decode", "encode"), "binary"),
-    **dict.fromkeys(("Block", "Builder", "Function", "Id"), "builder"),
+    **dict.fromkeys(("Block", "BuildError", "Function", "Id"), "handles"),
+    "Builder": "builder",
     **dict.fromkeys(("Instruction", "Module"), "module"),
     "disassemble": "disassembler",
     "reflect": "reflection",

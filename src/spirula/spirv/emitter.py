@@ -67,6 +67,7 @@ class Emitter:
         self.modes: list[int] = []
         self.sources: list[int] = []
         self.names: list[int] = []
+        self.processes: list[int] = []
         self.annotations: list[int] = []
         self.globals: list[int] = []
         self.code: list[int] = []
@@ -189,7 +190,7 @@ class Emitter:
         needs.use("MemoryModel", self.memory)
         for model, *_ in self._entry_points:
             needs.use("ExecutionModel", model)
-        for section in (self.modes, self.annotations, self.globals, self.code):
+        for section in (self.modes, self.processes, self.annotations, self.globals, self.code):
             needs.scan(section)
         needs.capabilities = (needs.capabilities | self.capabilities) - self.withheld
         needs.extensions |= self.extensions
@@ -209,6 +210,6 @@ class Emitter:
             if needs.version < (1, 4):
                 variables = [v for v in variables if self._storage[v] in _STAGE_STORAGE]
             append(words, op.EntryPoint, model, function, *string_words(name), *variables)
-        for section in (self.modes, self._strings, self.sources, self.names, self.annotations):
+        for section in (self.modes, self._strings, self.sources, self.names, self.processes):
             words += section
-        return to_bytes(words + self.globals + self.code)
+        return to_bytes(words + self.annotations + self.globals + self.code)

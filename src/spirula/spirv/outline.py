@@ -42,7 +42,7 @@ SECTION = {opcode: index for index, opcodes in enumerate(_SECTIONS) for opcode i
 DECLARATIONS = len(_SECTIONS)
 _ANYWHERE = (op.Line, op.NoLine, op.Nop, op.ExtInst, op.ExtInstWithForwardRefsKHR)
 _ALSO_GLOBAL = (*_ANYWHERE, op.Undef, op.Variable, op.UntypedVariableKHR)
-_REPEATABLE = (Decoration.FuncParamAttr, Decoration.UserSemantic)
+REPEATABLE = (Decoration.FuncParamAttr, Decoration.UserSemantic)
 
 
 @cache
@@ -248,5 +248,5 @@ class Outline(Definitions):
 
 def _merge(decorations: Decorations, added: Decorations) -> None:
     for key, operands in added.items():
-        earlier = decorations.get(key, ()) if key in _REPEATABLE else ()
+        earlier = decorations.get(key, ()) if key in REPEATABLE else ()
         decorations[key] = earlier + tuple([o for o in operands if o not in earlier])

@@ -42,10 +42,9 @@ _BY_ID = {
     ExecutionMode.SubgroupsPerWorkgroupId: ExecutionMode.SubgroupsPerWorkgroup,
 }
 _ARGUMENT_NOTES = {"kernel_arg_type": "type_name", "kernel_arg_type_qual": "type_qualifier"}
-_ELEMENTWISE = frozenset((
-    *range(op.CompositeConstruct, op.CompositeInsert + 1), *range(op.ConvertFToU, op.FMod + 1),
-    *memory.CHAINS, op.ExtInst,
-))  # fmt: skip
+_ELEMENTWISE = frozenset(
+    (op.CompositeExtract, op.CompositeInsert, op.ExtInst, *range(op.ConvertFToU, op.FMod + 1))
+)
 _REFUSED = {
     Capability.LongCompositesINTEL: "a continued composite (SPV_INTEL_long_composites)",
     Capability.AsmINTEL: "inline assembly (SPV_INTEL_inline_assembly)",
@@ -92,13 +91,14 @@ class _Translator:
         outline = self.outline
         matrices = {t for t in outline.types.values() if t.count is None and t.opcode not in ARRAYS}
         for instruction in outline.module.instructions if matrices else ():
-            type = outline.types.get(instruction.type)
-            if instruction.opcode in memory.CHAINS or instruction.opcode == op.CompositeExtract:
-                base = outline.value_types.get(instruction.ids[0])
-                type = base and (base.parts[0] if base.storage is not None and base.parts else base)
-                while type and type.opcode in ARRAYS and instruction.ids[2:]:
-                    type = type.parts[0]
-            if type in matrices and instruction.opcode in _ELEMENTWISE:
+            if instruction.opcode not in _ELEMENTWISE:
+                continue
+            types = [outline.types[instruction.type]]
+            if instruction.opcode in (op.CompositeExtract, op.CompositeInsert):
+                types = [outline.value_types[instruction.ids[-1]]]
+                for index in instruction.literals[:-1]:
+                    types.append(types[-1].member(index))
+            if matrices.intersection(types):
                 raise self.context.refusal(instruction, "arithmetic on a cooperative matrix")
 
     def limit_depth(self, instruction: Instruction) -> None:
