@@ -11,7 +11,8 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -21,9 +22,38 @@ from spirula.runtime import arrays
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+    from spirula.ir import Site
     from spirula.runtime.graph import Graph
 
     Bytes = NDArray[np.uint8]
+
+# The recordings and profiles in progress. While there is one, launches take the general path.
+watchers: list[Watcher] = []
+
+
+class Watcher:
+    """Sees the work that is given to devices, from entering a `with` block until leaving it."""
+
+    def __enter__(self) -> Self:
+        watchers.append(self)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        watchers.remove(self)
+
+    def records(self, device: Device) -> bool:
+        """Whether this thread's work for the device goes to `keep`, and is not run."""
+        return False
+
+    def keep(self, step: Step) -> None:
+        raise NotImplementedError
+
+    def times(self) -> bool:
+        """Whether launches go to `timed`."""
+        return False
+
+    def timed(self, name: str, device: Device, seconds: Callable[[], float]) -> None:
+        raise NotImplementedError
 
 
 class Memory:
@@ -68,6 +98,19 @@ class Dispatch(NamedTuple):
     groups: tuple[int, int, int]
 
 
+def _launch_each(dispatches: Sequence[Dispatch]) -> None:
+    for executable, arguments, groups in dispatches:
+        executable.launch(arguments, *groups)
+
+
+class Step(NamedTuple):
+    """A piece of work. If it is nothing but `dispatches`, they are given, with what they use."""
+
+    run: Callable[[], None]
+    dispatches: Sequence[Dispatch] = ()
+    arrays: object = None
+
+
 class Device:
     """A processor that runs kernels, with its memory. Get one from `spirula.device`."""
 
@@ -76,11 +119,14 @@ class Device:
     target: str  # `Options.target`
     limits = Limits()
     is_gpu = False
+    is_host = False  # Its memory is the host's, and its launches end before they return.
     max_groups = (1 << 62, 1 << 62, 1 << 62)
     # With `target` and `limits`, all that decides the compiled code: a part of the cache's key.
     driver = ""
     # The DLPack type and number of this device's memory, if others can use its addresses.
     dlpack_device: tuple[int, int] | None = None
+    # The stream that a DLPack producer must make wait for its own work.
+    dlpack_stream: int | None = None
 
     # `REPORT_BYTES` of zeroed memory, as the host sees it after `wait` and as kernels address it.
     report: memoryview
@@ -88,8 +134,8 @@ class Device:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        # Recordings and profiles in progress. While there is one, launches take the general path.
-        self.watchers: list[Any] = []
+        # What the loaded kernels may report.
+        self.sites: set[Site] = set()
 
     def __repr__(self) -> str:
         return f"<device {self.name}: {self.description}>"
@@ -123,13 +169,34 @@ class Device:
             if words[REPORT_FAULT // 8] or words[REPORT_CURSOR // 8]:
                 from spirula.runtime.reports import deliver
 
-                deliver(self.report)
+                deliver(self.report, self.sites)
 
     def record(self) -> Graph:
         """`with device.record() as graph:` keeps this thread's launches for `graph.run()`."""
         from spirula.runtime.graph import Graph
 
         return Graph(self)
+
+    def recording(self) -> Watcher | None:
+        """The graph that this thread is recording on this device."""
+        return next((watcher for watcher in watchers[::-1] if watcher.records(self)), None)
+
+    def perform(self, step: Step) -> None:
+        """Does a piece of work now, unless it is being recorded."""
+        if watchers and (graph := self.recording()):
+            graph.keep(step)
+        else:
+            with self.lock:
+                step.run()
+
+    def dispatch(self, dispatches: Sequence[Dispatch]) -> None:
+        """Queues one launch, and times it for any profile. Call it with the lock held."""
+        if profiles := [watcher for watcher in watchers if watcher.times()]:
+            seconds = self.timed(partial(_launch_each, dispatches))
+            for profile in profiles:
+                profile.timed(dispatches[0].executable.interface.name, self, seconds)
+        else:
+            _launch_each(dispatches)
 
     def details(self) -> dict[str, Any]:
         """What `spirula devices` shows, as JSON data."""
@@ -178,14 +245,13 @@ class Device:
         """Orders a DLPack consumer's stream after the queued work."""
         self.wait()
 
+    def give_back(self, borrowed: object) -> None:
+        """Orders a DLPack producer's later work on its array after the queued work."""
+        self.wait()
+
     def replayer(self, dispatches: Sequence[Dispatch]) -> Callable[[], None]:
         """A function that queues all of these launches, at the least cost."""
-
-        def replay() -> None:
-            for executable, arguments, groups in dispatches:
-                executable.launch(arguments, *groups)
-
-        return replay
+        return partial(_launch_each, dispatches)
 
     def timed(self, work: Callable[[], None]) -> Callable[[], float]:
         """Calls `work`, which queues launches. After a `wait`, the result gives their seconds."""

@@ -7,18 +7,19 @@ kind, and is named without its number.
 
 from __future__ import annotations
 
+import atexit
 import importlib
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from types import ModuleType
+from typing import Any, cast
 
 from spirula.errors import DeviceError
 from spirula.runtime.device import Device
 
-# In the order that the default prefers them.
-_GPU_KINDS = ("vulkan", "cuda")
-_KINDS = (*_GPU_KINDS, "cpu", "python")
+_KINDS = ("vulkan", "cuda", "cpu", "python")
 
 _lock = threading.RLock()
 # By every name that has been asked for. The empty name is the best device.
@@ -38,8 +39,9 @@ def _count(kind: str) -> int:
 
 def _open(name: str) -> Device:
     if not name:
-        gpus = (device(kind) for kind in _GPU_KINDS if _count(kind))
-        return next((found for found in gpus if found.is_gpu), None) or device("cpu")
+        if _count("vulkan") and _package("vulkan").has_gpu():
+            return device("vulkan")
+        return device("cuda" if _count("cuda") else "cpu")
     kind, colon, number = name.partition(":")
     if kind not in _KINDS or (colon and not (number.isascii() and number.isdigit())):
         raise DeviceError(
@@ -84,3 +86,38 @@ def _names() -> Iterator[str]:
 def devices() -> list[Device]:
     """Every device that can be used here."""
     return [device(name) for name in _names()]
+
+
+class _Forked:
+    """Stands for a GPU's lock in a forked process, where its driver does not work."""
+
+    def __enter__(self) -> None:
+        raise DeviceError(
+            "a GPU that was opened before a fork cannot be used after it. Start the processes "
+            "with multiprocessing.get_context('spawn'), or open the device only in them."
+        )
+
+    def __exit__(self, *error: object) -> None:
+        """Never reached."""
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.RLock()
+    for found in _opened.values():
+        found.lock = threading.RLock() if found.is_host else cast(Any, _Forked())
+
+
+@atexit.register
+def _finish() -> None:
+    """Ends the work in flight before its memory goes, and shows a fault that no one waited for."""
+    for found in set(_opened.values()):
+        if not isinstance(found.lock, _Forked):
+            try:
+                found.synchronize()
+            except Exception as error:
+                print(f"spirula: at exit: {type(error).__name__}: {error}", file=sys.stderr)
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_after_fork)

@@ -21,6 +21,7 @@ _CACHE_LINE = 64
 class HostDevice(Device):
     """Kernels use NumPy arrays in place. A subclass adds its names, its limits and `load`."""
 
+    is_host = True
     dlpack_device = (1, 0)
 
     def __init__(self) -> None:

@@ -5,9 +5,13 @@ from __future__ import annotations
 import ctypes
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from spirula.frontends.python.signature import Array, describe_array
 
 if TYPE_CHECKING:
+    import numpy as np
     from numpy.typing import NDArray
 
 # NumPy's ABI puts an array's data pointer straight after the object's header. Reading it there is
@@ -56,3 +60,30 @@ def may_repeat(shape: Sequence[int], strides: Sequence[int], itemsize: int) -> b
                 return True
             covered += stride * (length - 1)
     return False
+
+
+class Kind(NamedTuple):
+    """All that compiled code depends on in one array. Equal kinds are the same object."""
+
+    device: object
+    description: Array
+    repeats: bool
+
+
+_kinds: dict[Kind, Kind] = {}
+
+
+@lru_cache(maxsize=4096)
+def classify(
+    device: object,
+    dtype: np.dtype[Any],
+    shape: tuple[int, ...],
+    strides: tuple[int, ...],
+    misalignment: int,
+    writable: bool,
+) -> tuple[Kind, int, int]:
+    """An array's kind and extent. `misalignment` is its address modulo 16."""
+    description = describe_array(dtype, shape, strides, misalignment, writable)
+    low, high = extent(shape, strides, dtype.itemsize)
+    kind = Kind(device, description, low < high and may_repeat(shape, strides, dtype.itemsize))
+    return _kinds.setdefault(kind, kind), low, high
