@@ -246,7 +246,11 @@ class _Vectorizer(Operations):
         mask = emitter.mask
         for side, region in enumerate(branch.regions):
             if is_cheap(region):
-                self.speculate(region, self.lanes_on(side, condition))
+                lanes = self.lanes_on(side, condition)
+                # What the first side's lanes have handed over must stand.
+                emitter.mask = Mask(lanes, ir.false) if side else mask
+                self.speculate(region, lanes)
+                emitter.mask = mask
                 continue
 
             def compare(side: int = side) -> list[ir.Value]:
