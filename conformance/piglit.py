@@ -47,7 +47,7 @@ def describe(error):
     if isinstance(error, sp.Error):
         return f"{type(error).__name__}: {text}"
     frames = traceback.extract_tb(error.__traceback__)[-2:]
-    return f"{error!r:.300} at {', '.join(f'{Path(f.filename).name}:{f.lineno}' for f in frames)}"
+    return f"{type(error).__name__}: {text} at {', '.join(f'{Path(f.filename).name}:{f.lineno}' for f in frames)}"
 
 
 def complaint(code, target):

@@ -40,34 +40,34 @@ def on_device(module, device):
 
 
 @cache
-def _opencl_queue():
+def _intel_runtime():
+    """PyOpenCL, which must be imported after the runtime is chosen, a context and a queue."""
     os.environ["OCL_ICD_VENDORS"] = str(tools.INTEL / "lib/libintelocl.so")
     import pyopencl as cl
 
     (platform,) = (found for found in cl.get_platforms() if "Intel" in found.name)
-    return cl.CommandQueue(cl.Context(platform.get_devices()[:1]))
+    context = cl.Context(platform.get_devices()[:1])
+    return cl, context, cl.CommandQueue(context)
 
 
 def on_opencl(code):
-    queue = _opencl_queue()
-    import pyopencl as cl
-
-    program = cl.Program(queue.context, code).build()
+    cl, context, queue = _intel_runtime()
+    program = cl.Program(context, code).build()
     flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
 
     def upload(argument):
         settings, data = argument.settings, argument.data
         match argument.kind:
             case "buffer":
-                return cl.Buffer(queue.context, flags, hostbuf=data)
+                return cl.Buffer(context, flags, hostbuf=data)
             case "image":
                 order = getattr(cl.channel_order, settings["image_channel_order"])
                 type = getattr(cl.channel_type, settings["image_channel_data_type"])
                 format, shape = cl.ImageFormat(order, type), data.shape[1::-1]
-                return cl.create_image(queue.context, flags, format, shape, hostbuf=data)
+                return cl.create_image(context, flags, format, shape, hostbuf=data)
             case "sampler":
                 return cl.Sampler(
-                    queue.context,
+                    context,
                     settings["normalized_coords"] == "1",
                     getattr(cl.addressing_mode, settings["addressing_mode"]),
                     getattr(cl.filter_mode, settings["filter_mode"]),
