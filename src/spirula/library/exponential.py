@@ -126,5 +126,5 @@ def tanh(x: Real, fmt: Format) -> Real:
         far = intrinsic("cl.native_recip", fmt.real, power + 1.0) * -2.0 + 1.0
         return np.copysign(near if size < 0.625 else far, x)
     twice = size + size
-    t = _expm1_moderate(_SATURATED if twice > _SATURATED else twice, fmt)
+    t = _expm1_moderate(fmt.real(_SATURATED) if twice > _SATURATED else twice, fmt)
     return np.copysign(t / (t + 2.0), x)

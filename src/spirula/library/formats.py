@@ -50,6 +50,13 @@ def product_error(a: Real, b: Real, product: Real, fmt: Format) -> Real:
     return _product_error_by_halves(a, fmt.real(b), product, fmt)
 
 
+def less_product(total: Real, a: Real, b: Real, fmt: Format) -> Real:
+    """`total - a * b` with one rounding, for a product that is close to `total`."""
+    if fmt.fused:
+        return fma(-a, b, total)
+    return total - a * b - _product_error_by_halves(a, b, a * b, fmt)
+
+
 def _product_error_by_halves(a: Real, b: Real, product: Real, fmt: Format) -> Real:
     # Dekker's product. Splitting by a mask cannot overflow; the price is that float64's last term
     # may round, if both factors use all 53 bits.

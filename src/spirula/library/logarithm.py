@@ -18,7 +18,7 @@ from spirula.library.coefficients import (
     LOG_EXTENDED,
     TWO_THIRDS,
 )
-from spirula.library.formats import Format, polynomial, product_error
+from spirula.library.formats import Format, less_product, polynomial, product_error
 
 # From here on, 1 is far below half an ULP of x**2 in every format.
 _LARGE = 2.0**28
@@ -92,8 +92,7 @@ def log_parts(x: Real, fmt: Format) -> tuple[Real, Real]:
     exponent, f = _split(x, fmt)
     inverse = 1.0 / (f + 2.0)
     s = f * inverse
-    near = s * f
-    s_low = (s * -2.0 + f - near - product_error(s, f, near, fmt)) * inverse
+    s_low = less_product(s * -2.0 + f, s, f, fmt) * inverse
     square = s * s
     cube = square * s
     whole = exponent * LN2[fmt.width][0]
@@ -116,7 +115,9 @@ def log_parts(x: Real, fmt: Format) -> tuple[Real, Real]:
 def asinh(x: Real) -> Real:
     size = abs(x)
     square = x * x
-    result = np.log1p(size if size > _LARGE else size + square / (np.sqrt(square + 1.0) + 1.0))
+    result = np.log1p(
+        size - 1.0 if size > _LARGE else size + square / (np.sqrt(square + 1.0) + 1.0)
+    )
     return np.copysign(result + 0.6931471805599453 if size > _LARGE else result, x)
 
 

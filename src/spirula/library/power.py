@@ -11,7 +11,7 @@ import numpy as np
 from spirula.language import intrinsic
 from spirula.library import Integer, Real
 from spirula.library.exponential import exp_parts, scale
-from spirula.library.formats import Format, product_error
+from spirula.library.formats import Format, less_product, product_error
 from spirula.library.logarithm import log_parts
 
 
@@ -54,8 +54,7 @@ def pown(x: Real, n: Integer, fmt: Format) -> Real:
 def rootn(x: Real, n: Integer, fmt: Format) -> Real:
     degree = fmt.real(n)
     y = 1.0 / degree
-    product = y * degree
-    result = _raise(abs(x), y, (1.0 - product - product_error(y, degree, product, fmt)) * y, fmt)
+    result = _raise(abs(x), y, less_product(1.0, y, degree, fmt) * y, fmt)
     return np.copysign(result, x) if n & 1 else np.nan if (n == 0) | (x < 0.0) else result
 
 
@@ -78,9 +77,8 @@ def safe_scale(largest: Real, fmt: Format) -> tuple[Real, Real]:
     limit, step = 2.0 ** (fmt.bias * 2 // 5), fmt.real(2.0 ** (fmt.bias * 3 // 4))
     inverse = fmt.real(2.0 ** -(fmt.bias * 3 // 4))
     large, small = largest > limit, largest < 1 / limit
-    return (inverse if large else step if small else 1.0), (
-        step if large else inverse if small else 1.0
-    )
+    factor = inverse if large else step if small else 1.0
+    return factor, step if large else inverse if small else 1.0
 
 
 def hypot(x: Real, y: Real, fmt: Format) -> Real:

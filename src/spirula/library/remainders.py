@@ -6,15 +6,13 @@ import numpy as np
 
 from spirula.language import intrinsic
 from spirula.library import Integer, Real
-from spirula.library.formats import Format, product_error
+from spirula.library.formats import Format, less_product
 
 
 def _step(a: Real, b: Real, fmt: Format) -> tuple[Real, Integer]:
     """a - q * b and q, for a q that is so small that even a loose division nearly finds it."""
     quotient = np.rint(a / b)
-    product = quotient * b
-    rest = a - product - product_error(quotient, b, product, fmt)
-    return rest, intrinsic("ConvertFToS", fmt.int, quotient)
+    return less_product(a, quotient, b, fmt), intrinsic("ConvertFToS", fmt.int, quotient)
 
 
 def _divide(a: Real, b: Real, fmt: Format) -> tuple[Real, Integer]:

@@ -24,7 +24,7 @@ def _erf_near_zero(x: Real, fmt: Format) -> Real:
 
 def _erfc_tail(size: Real, fmt: Format) -> Real:
     """erfc from 1/2 on."""
-    size = _ERFC_END if size > _ERFC_END else size
+    size = fmt.real(_ERFC_END) if size > _ERFC_END else size
     factor = polynomial((size - 3.0) / (size + 3.0), ERFC[fmt.width]) / (size * 2.0 + 1.0)
     square = size * size
     value, shifted = exp_parts(-square, -product_error(size, size, square, fmt), fmt)
@@ -64,7 +64,7 @@ def _stirling_rest(size: Real, fmt: Format) -> Real:
 
 def _gamma_large(x: Real, fmt: Format) -> Real:
     """Stirling's series, reflected for a negative x."""
-    size = 256.0 if abs(x) > 256.0 else abs(x)
+    size = fmt.real(256.0) if abs(x) > 256.0 else abs(x)
     log_high, log_low = log_parts(size, fmt)
     weight = size - 0.5
     product = weight * log_high

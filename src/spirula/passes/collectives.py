@@ -16,7 +16,7 @@ from spirula.ir import cl, op
 from spirula.ir.interface import Options
 from spirula.ir.rewrite import Rule, rewrite
 from spirula.passes.bits import from_integer, to_integer
-from spirula.passes.scalarize import lanes
+from spirula.passes.scalarize import lanes_of
 from spirula.spirv.tables.enums import BuiltIn, GroupOperation, Scope
 
 # The subgroup's operation, and the one that combines two values.
@@ -128,7 +128,7 @@ class _Workgroup:
 
     def broadcast(self, builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         scope, value, position = old.operands
-        source = _flatten(builder, lanes(builder, position))
+        source = _flatten(builder, lanes_of(builder, position))
         if _on_subgroup(old):
             return builder.append(op.GroupNonUniformShuffle, old.type, (scope, value, source))
         return self.exchange(builder, value, builder.binary(cl.u_min, source, self.capacity - 1))
@@ -142,7 +142,7 @@ class _Workgroup:
         if value.type is ir.boolean:
             word = self.scan(builder, to_integer(builder, value, ir.i32), combine, operation)
             return from_integer(builder, word, ir.boolean)
-        parts = [self.scan(builder, lane, combine, operation) for lane in lanes(builder, value)]
+        parts = [self.scan(builder, lane, combine, operation) for lane in lanes_of(builder, value)]
         return builder.construct(old.type, parts) if len(parts) > 1 else parts[0]
 
     def scan(self, builder: ir.Builder, value: ir.Value, combine: int, operation: int) -> ir.Value:

@@ -10,7 +10,7 @@ from spirula.ir import cl, glsl, op
 from spirula.ir.rewrite import Rule
 from spirula.passes import bits, scalarize, texels
 from spirula.passes.link import call_library, fit
-from spirula.passes.scalarize import combine, lanes
+from spirula.passes.scalarize import combine, lanes_of
 
 Lanes = Sequence[ir.Value]
 
@@ -20,7 +20,7 @@ def _on_lanes(compute: Callable[..., Lanes]) -> Rule:
 
     def rule(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         type = ir.f32 if old.type.scalar is ir.f16 else old.type.scalar
-        operands = [[fit(builder, x, type) for x in lanes(builder, v)] for v in old.operands]
+        operands = [[fit(builder, x, type) for x in lanes_of(builder, v)] for v in old.operands]
         results = [fit(builder, x, old.type.scalar) for x in compute(builder, *operands)]
         return builder.construct(old.type, results) if len(results) > 1 else results[0]
 
@@ -115,7 +115,7 @@ def _refract(builder: ir.Builder, incident: Lanes, normal: Lanes, ratios: Lanes)
 
 
 def _pack(encode: Callable[..., ir.Value], builder: ir.Builder, old: ir.Instruction) -> ir.Value:
-    values = lanes(builder, old.operands[0])
+    values = lanes_of(builder, old.operands[0])
     piece = ir.Int(8 * old.type.size // len(values))
     return bits.join(builder, [encode(builder, value, piece) for value in values], old.type)
 

@@ -21,7 +21,7 @@ from spirula.passes import texels
 from spirula.passes.dead_code import clean_function
 from spirula.passes.entries import host_value
 from spirula.passes.link import call_library, fit
-from spirula.passes.scalarize import lanes
+from spirula.passes.scalarize import lanes_of
 from spirula.passes.texels import Place, branch
 from spirula.spirv.tables.enums import (
     Dim,
@@ -182,10 +182,10 @@ class _Lowering:
         if not mask & (ImageOperands.ConstOffset | ImageOperands.Offset):
             return []
         first += (mask & (ImageOperands.Bias | ImageOperands.Lod)).bit_count()
-        return lanes(builder, old.operands[first + (2 if mask & ImageOperands.Grad else 0)])
+        return lanes_of(builder, old.operands[first + (2 if mask & ImageOperands.Grad else 0)])
 
     def coordinates(self, builder: ir.Builder, old: ir.Instruction) -> list[ir.Value]:
-        values = lanes(builder, old.operands[1])[: len(self.image(old).sizes)]
+        values = lanes_of(builder, old.operands[1])[: len(self.image(old).sizes)]
         if isinstance(values[0].type, ir.Float):
             return values
         return [builder.resize(value, ir.i32, signed=True) for value in values]
@@ -196,7 +196,7 @@ class _Lowering:
         type = ir.f32 if isinstance(result.scalar, ir.Float) else ir.i32
         if isinstance(place.format, ir.Constant):
             return texels.load(builder, place, type)
-        return lanes(builder, builder.call(self.accessor(place, type, stores=False), place))
+        return lanes_of(builder, builder.call(self.accessor(place, type, stores=False), place))
 
     def accessor(self, place: Place, type: ir.Type, stores: bool) -> ir.Function:
         """The code for all formats is large, so the whole module shares one copy."""
@@ -229,7 +229,7 @@ class _Lowering:
         place = self.image(old).place(builder, self.coordinates(builder, old))
         texel = old.operands[2]
         type = ir.f32 if isinstance(texel.type.scalar, ir.Float) else ir.i32
-        channels = [fit(builder, value, type) for value in lanes(builder, texel)]
+        channels = [fit(builder, value, type) for value in lanes_of(builder, texel)]
         channels += [ir.zero(type)] * (4 - len(channels))
         if isinstance(place.format, ir.Constant):
             texels.store(builder, place, channels)

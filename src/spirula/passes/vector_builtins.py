@@ -12,7 +12,7 @@ from spirula.ir.rewrite import Rule
 from spirula.passes.bits import integer_of
 from spirula.passes.conversions import round_float
 from spirula.passes.link import call_library, fit
-from spirula.passes.scalarize import lanes
+from spirula.passes.scalarize import lanes_of
 
 
 def _whole(builder: ir.Builder, type: ir.Type, parts: list[ir.Value]) -> ir.Value:
@@ -39,7 +39,7 @@ def _load(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
 
 
 def _store(builder: ir.Builder, old: ir.Instruction) -> None:
-    values = lanes(builder, old.operands[0])
+    values = lanes_of(builder, old.operands[0])
     if old.opcode != cl.vstoren:
         builder.float_flags = ir.EXACT
         rounding = old.immediates[0] if old.immediates else None
@@ -51,7 +51,7 @@ def _store(builder: ir.Builder, old: ir.Instruction) -> None:
 
 def _shuffle(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     *vectors, mask = old.operands
-    sources = [lane for vector in vectors for lane in lanes(builder, vector)]
+    sources = [lane for vector in vectors for lane in lanes_of(builder, vector)]
 
     def pick(index: ir.Value) -> ir.Value:
         # Each bit of the index halves the candidates, and higher bits are ignored.
@@ -62,12 +62,12 @@ def _shuffle(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
             candidates, bit = [builder.select(odd, high, low) for low, high in pairs], 2 * bit
         return candidates[0]
 
-    return _whole(builder, old.type, [pick(index) for index in lanes(builder, mask)])
+    return _whole(builder, old.type, [pick(index) for index in lanes_of(builder, mask)])
 
 
 def _select(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     """A vector's condition is each lane's top bit, and a scalar's is the whole number."""
-    no, yes, condition = (lanes(builder, operand) for operand in old.operands)
+    no, yes, condition = (lanes_of(builder, operand) for operand in old.operands)
     test = op.SLessThan if len(condition) > 1 else op.INotEqual
     triples = zip(condition, yes, no, strict=True)
     parts = [builder.select(builder.compare(test, c, 0), a, b) for c, a, b in triples]
@@ -80,14 +80,14 @@ def _bit_select(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         changes = builder.binary(op.BitwiseAnd, builder.binary(op.BitwiseXor, no, yes), mask)
         return builder.bitcast(builder.binary(op.BitwiseXor, no, changes), old.type.scalar)
 
-    return _whole(builder, old.type, list(map(mix, *(lanes(builder, v) for v in old.operands))))
+    return _whole(builder, old.type, list(map(mix, *(lanes_of(builder, v) for v in old.operands))))
 
 
 def _two_results(path: str, integer: bool, builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     *operands, pointer = old.operands
     pair = ir.Struct((old.type, old.type.with_scalar(ir.i32) if integer else old.type))
     results = call_library(builder, path, pair, operands)
-    for index, lane in enumerate(lanes(builder, builder.extract(results, 1))):
+    for index, lane in enumerate(lanes_of(builder, builder.extract(results, 1))):
         builder.store(builder.ptr_add(pointer, index, lane.type.size), lane)
     return builder.extract(results, 0)
 
