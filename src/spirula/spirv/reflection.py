@@ -15,6 +15,7 @@ from spirula.spirv.layout import Description, Layouts, align_up, notes, scalar_n
 from spirula.spirv.module import Instruction, Module
 from spirula.spirv.numbers import float_value, signed
 from spirula.spirv.outline import Outline
+from spirula.spirv.signatures import INDEXING
 from spirula.spirv.tables import op
 from spirula.spirv.tables.enums import (
     BuiltIn,
@@ -41,6 +42,8 @@ _HANDLES = {
     op.TypeAccelerationStructureKHR: "acceleration_structure",
 }
 _DESCRIPTORS = (StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.UniformConstant)
+_DERIVING = (*INDEXING, op.CopyObject)
+_READING = (op.Load, op.ArrayLength, op.ImageRead, op.ImageQuerySize, op.ImageQuerySamples)
 _SPECIALISABLE = (op.SpecConstant, op.SpecConstantTrue, op.SpecConstantFalse)
 
 
@@ -90,6 +93,24 @@ class _Reflector:
             found |= self.mentions[function]
         return found
 
+    def changed(self, used: set[int]) -> set[int]:
+        """The variables that the functions among `used` may write, or that they pass on."""
+        outline, changed = self.outline, set()
+        origins = {id: id for id in self.variables}
+        for function in (outline.functions[id] for id in used & outline.functions.keys()):
+            blocks = [function.blocks[label] for label in function.order]
+            code = [i for block in blocks for i in (*block.body, block.terminator)]
+            for instruction in (*code, *(phi for block in blocks for phi in block.phis)):
+                roots = [origins[id] for id in instruction.ids if id in origins]
+                opcode = instruction.opcode
+                storage = self.variables[roots[0]].operands[0] if roots else None
+                is_handle = opcode == op.Load and storage == StorageClass.UniformConstant
+                if roots and (opcode in _DERIVING or is_handle):
+                    origins[instruction.result] = roots[0]
+                elif opcode not in _READING:
+                    changed.update(roots)
+        return changed
+
     def stored(self, variable: Instruction) -> Type | None:
         if variable.opcode == op.UntypedVariableKHR:
             return self.outline.types[variable.ids[0]] if variable.ids else None
@@ -105,9 +126,10 @@ class _Reflector:
 
     def entry_point(self, point: Instruction, used: set[int], spare: set[int]) -> Description:
         model, function, name, *interface = point.operands
+        changed = self.changed(used)
         owned, listed = used | spare, used | set(interface)
         resources = [
-            self.resource(id, type) | {"used": id in used}
+            self.resource(id, type, id in changed) | {"used": id in used}
             for id, type in self.among(owned, *_DESCRIPTORS)
             if self.outline.decoration(id, Decoration.Binding) is not None
         ]
@@ -161,7 +183,7 @@ class _Reflector:
             arguments.append(argument)
         return arguments
 
-    def resource(self, id: int, type: Type) -> Description:
+    def resource(self, id: int, type: Type, changed: bool) -> Description:
         """`count` is the number of descriptors, or None if the launch decides."""
         outline = self.outline
         count: int | None = 1
@@ -183,7 +205,8 @@ class _Reflector:
             found |= self.layouts.describe(type)
         else:
             found |= self.handle(type)
-        return found | notes(outline, id) | {"access": self.access(id, type, found["kind"])}
+        access = self.access(id, type, found["kind"]) if changed else "read"
+        return found | notes(outline, id) | {"access": access}
 
     def handle(self, type: Type) -> Description:
         kind = _HANDLES.get(type.opcode) or scalar_name(type)

@@ -39,6 +39,9 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield "promote_variables.promote_variables"
     yield guard_accesses
     yield descriptors.lower_descriptors
+    yield "multisample.lower_multisampling"
+    yield "images.lower_images"
+    yield "collectives.lower_collectives"
     yield "dead_code.remove_dead_code"
 
 
