@@ -7,9 +7,9 @@ from tests.library.helpers import grid, run
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-NAMES = """absolute sign sqrt rint isnan isinf isfinite reciprocal divide power minimum fmax exp exp2
-    expm1 log log2 log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh
-    arctanh"""
+NAMES = """absolute sign sqrt rint isnan isinf isfinite reciprocal divide power minimum fmax
+    exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan
+    arcsinh arccosh arctanh"""
 PARTS = np.array([0.0, -0.0, 1e-3, 0.3, -0.75, 1, -1, 2, -3.5, 25])
 FAR = np.array([50, -1e12, np.inf, -np.inf, np.nan])
 

@@ -40,8 +40,8 @@ def test_built_ins(tmp_path):
         "ldexp(frexp(a, exponent), exponent + 1)": 2 * a,
         "unpackUnorm4x8(packUnorm4x8(a))": np.rint(a.clip(0, 1) * 255) / 255,
         "unpackSnorm4x8(packSnorm4x8(a))": np.rint(a.clip(-1, 1) * 127) / 127,
-        "vec4(packUnorm2x16(vec2(a.w, 0)), packHalf2x16(vec2(b.x, 0)), unpackHalf2x16(0xC0003C00u))":
-            [65535, 0x3800, 1, -2],
+        "vec4(packUnorm2x16(vec2(a.w, 0)), packHalf2x16(vec2(b.x, 0)), 0, 0)": [65535, 14336, 0, 0],
+        "unpackHalf2x16(0xC0003C00u).xyxy": [1, -2, 1, -2],
         "vec4(findLSB(floatBitsToUint(a)))": [(v & -v).bit_length() - 1 for v in big],
         "vec4(bitfieldInsert(ivec4(255), ivec4(a), 4, 2))": 207 + 16 * (a.astype(int) & 3),
         "(umulExtended(floatBitsToUint(a), uvec4(999), high, low), vec4(high))":

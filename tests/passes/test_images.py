@@ -23,7 +23,7 @@ def sampled(pixels, coordinates, addressing, linear):
 
 
 def test_every_sampler(device, tmp_path):
-    # One kernel meets more samplers than it keeps variants for, so the last ones are chosen as it runs.
+    # A kernel keeps only a few variants, so the last samplers are chosen as it runs.
     kernel, generator = opencl(tmp_path, *SAMPLE), np.random.default_rng(0)
     pixels = generator.random((3, 5, 4), np.float32)
     at = generator.uniform(-2, 3, (200, 2)).astype(np.float32)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from spirula import language
 from spirula.library import Integer
 
-UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
-_DOUBLED = {
+UNSIGNED: dict[int, Any] = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
+_DOUBLED: dict[str, dict[int, Any]] = {
     "i": {1: np.int16, 2: np.int32, 4: np.int64},
     "u": {1: np.uint16, 2: np.uint32, 4: np.uint64},
 }

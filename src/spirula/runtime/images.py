@@ -41,7 +41,7 @@ class Image:
     __slots__ = ("array", "channel_type")
 
     def __init__(self, array: Any, normalized: bool = False) -> None:
-        self.array = array if hasattr(array, "strides") else np.from_dlpack(array)
+        self.array: Any = array if hasattr(array, "strides") else np.from_dlpack(array)
         types, dtype = _NORMALIZED_TYPES if normalized else _CHANNEL_TYPES, self.array.dtype
         if dtype.name not in types or not dtype.isnative:
             raise TypeError(f"this image's dtype must be one of {', '.join(types)}, not {dtype}")
@@ -77,14 +77,14 @@ class Sampler:
 
     `addressing` is "clamp_to_edge", "clamp" (to a border of zeros), "repeat", "mirrored_repeat" or
     "none". `filter` is "nearest" or "linear". `normalized` coordinates run from 0 to 1, and
-    others count texels.
+    others count texels. By default a shader's are normalised, and a kernel's are not.
     """
 
     __slots__ = ("addressing", "filter", "normalized", "code")
 
     def __init__(
         self,
-        normalized: bool = False,
+        normalized: bool | None = None,
         addressing: str = "clamp_to_edge",
         filter: str = "nearest",
     ) -> None:
@@ -92,5 +92,5 @@ class Sampler:
             raise ValueError(f"addressing must be one of {', '.join(_ADDRESSING)}: {addressing!r}")
         if filter not in ("nearest", "linear"):
             raise ValueError(f"filter must be nearest or linear: {filter!r}")
-        self.normalized, self.addressing, self.filter = bool(normalized), addressing, filter
-        self.code = sampler_code(_ADDRESSING[addressing], self.normalized, filter == "linear")
+        self.normalized, self.addressing, self.filter = normalized, addressing, filter
+        self.code = sampler_code(_ADDRESSING[addressing], bool(normalized), filter == "linear")
