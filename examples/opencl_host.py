@@ -1,7 +1,7 @@
 """Runs a Python kernel through PyOpenCL, with no help from Spirula's own devices.
 
-The host gets two things: the SPIR-V, and the JSON that `spirula reflect` prints. A host in any other
-language can do what `launch` does.
+The host gets two things: the SPIR-V, and the JSON that `spirula reflect` prints. A host in any
+other language can do what `launch` does.
 """
 
 from types import SimpleNamespace

@@ -190,7 +190,8 @@ def test_a_device_without_narrow_storage(type, dtype):
         (
             "#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable\n"
             "int up(int n) { return n + 1; } int down(int n) { return n - 1; }"
-            "kernel void test(global int *x) { int (*volatile f)(int) = *x ? &up : &down; *x = f(*x); }",
+            "kernel void test(global int *x) {"
+            "int (*volatile f)(int) = *x ? &up : &down; *x = f(*x); }",
             "test.*function pointers",
         ),
         (

@@ -54,16 +54,17 @@ def test_khronos_translator_reads_back_what_clang_said():
         node imported(node, char);
         __attribute__((noinline)) int exported(node n) { return imported(n, 1).values[2]; }
         kernel __attribute__((reqd_work_group_size(4, 2, 1), work_group_size_hint(8, 1, 1)))
-        void walk(global node *restrict list, volatile global int *total, read_only image2d_t image) {
+        void walk(global node *restrict list, volatile global int *total, image2d_t image) {
             const sampler_t nearest = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
             #pragma nounroll
             for (; list; list = list->next) *total += exported(*list);
-            __builtin_nontemporal_store(read_imagei(image, nearest, (int2)0).x, (global int *)total);
+            int texel = read_imagei(image, nearest, (int2)0).x;
+            __builtin_nontemporal_store(texel, (global int *)total);
         }"""
     text = read_back(opencl_c(source, "-cl-kernel-arg-info", "-g").compile("opencl"))
     expected = (
         "declare spir_func void @imported(", "define spir_func i32 @exported(", "sret(", "byval(",
-        "signext", "noalias", "noinline", "load volatile", "!nontemporal", "llvm.loop.unroll.disable",
+        "signext", "noalias", "noinline", "load volatile", "!nontemporal", "unroll.disable",
         "!{i32 4, i32 2, i32 1}", "!{i32 8, i32 1, i32 1}", '!{!"list", !"total", !"image"}',
         '!"restrict", !"volatile"', '!"node*"', "read_imagei",
     )  # fmt: skip
@@ -80,7 +81,10 @@ def test_a_library_needs_no_kernel_and_a_half_pointer_no_half_arithmetic():
 def test_function_pointers_are_refused():
     source = """#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable
         int up(int); int down(int);
-        kernel void choose(global int *x) { int (*volatile f)(int) = *x ? &up : &down; *x = f(*x); }"""
+        kernel void choose(global int *x) {
+            int (*volatile f)(int) = *x ? &up : &down;
+            *x = f(*x);
+        }"""
     with pytest.raises(sp.CompileError, match=r"choose.*function pointers"):
         opencl_c(source).compile("opencl")
 

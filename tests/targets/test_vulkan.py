@@ -126,7 +126,8 @@ def test_the_optimisers_hints_reach_the_driver():
 MIXED_GROUPS = """
     uint size(void) { return get_local_size(0); }
     kernel void any_group(global uint *x, local uint *scratch) { *scratch = size(); *x = *scratch; }
-    kernel __attribute__((reqd_work_group_size(8, 1, 1))) void eight(global uint *x) { *x = size(); }
+    kernel __attribute__((reqd_work_group_size(8, 1, 1)))
+    void eight(global uint *x) { *x = size(); }
 """
 
 

@@ -31,7 +31,7 @@ _CORE = frozenset((
 
 def build(module: ir.Module, options: Options) -> Program:
     lowered = compute.is_python(module) or module.flavour == "shader"
-    pipeline.run(module, options, _lower(module, options) if lowered else _select(options))
+    pipeline.run(module, options, lower(module, options) if lowered else _select(options))
     interfaces = [describe(function, options) for function, _ in module.entries() if lowered]
     pipeline.run(module, options, _LEGALIZE)
     return Program(write(module), tuple(interfaces))
@@ -42,7 +42,8 @@ def _select(options: Options) -> Iterator[Pass]:
         yield from ("entries.select_entry", "dead_code.remove_dead_code")
 
 
-def _lower(module: ir.Module, options: Options) -> Iterator[Pass]:
+def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
+    """Brings a Python kernel or a shader to the form of an OpenCL-style module."""
     yield from compute.front(module, options)
     yield from compute.gpu_grid(module, options)
     yield from compute.REPORTS
