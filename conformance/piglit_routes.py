@@ -3,10 +3,11 @@
 import os
 from functools import cache
 
-import numpy as np
-
 import spirula as sp
 from scripts import tools
+
+# A few tests write past the ends of their buffers.
+_SLACK = 4096
 
 
 def _value(argument):
@@ -26,7 +27,7 @@ def _argument(argument):
             )
         case "value":
             return _value(argument)
-    return None if argument.kind == "null" else argument.data
+    return sp.Local(argument.data.nbytes) if argument.kind == "local" else argument.data
 
 
 def on_device(module, device):
@@ -59,7 +60,7 @@ def on_opencl(code):
         settings, data = argument.settings, argument.data
         match argument.kind:
             case "buffer":
-                return cl.Buffer(context, flags, hostbuf=data)
+                return cl.Buffer(context, flags, hostbuf=data.tobytes() + bytes(_SLACK))
             case "image":
                 order = getattr(cl.channel_order, settings["image_channel_order"])
                 type = getattr(cl.channel_type, settings["image_channel_data_type"])
@@ -72,7 +73,7 @@ def on_opencl(code):
                     getattr(cl.addressing_mode, settings["addressing_mode"]),
                     getattr(cl.filter_mode, settings["filter_mode"]),
                 )
-        return None if argument.kind == "null" else np.ascontiguousarray(data[0])
+        return cl.LocalMemory(data.nbytes) if argument.kind == "local" else data[0]
 
     def launch(case, arguments):
         kernel, values = cl.Kernel(program, case.kernel), list(map(upload, arguments))
