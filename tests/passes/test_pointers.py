@@ -196,7 +196,7 @@ def test_a_device_without_narrow_storage(type, dtype):
         ),
         (
             "int other(int); kernel void test(global int *x) { *x = other(*x); }",
-            "other.*never defined",
+            "other.*not defined",
         ),
     ],
 )

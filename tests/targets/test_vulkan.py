@@ -75,6 +75,21 @@ def test_remainders_of_negative_numbers(opcode, ufunc, dtype):
     np.testing.assert_array_equal(found, ufunc(left, right))
 
 
+@pytest.mark.parametrize("name", ["trunc", "rint", "floor", "ceil"])
+def test_rounding_a_large_float64(name):
+    x = np.array([29936271.75, -20046123.5, 2.5, -0.25, 2.0**52 + 1, -np.inf, 2.0**51 + 0.5])
+    found = apply(lambda builder, value: builder.unary(getattr(ir.cl, name), value), x)
+    assert found.tobytes() == getattr(np, name)(x).tobytes()
+
+
+def test_a_narrowing_conversion_rounds_though_it_is_widened_again():
+    def there_and_back(builder, value):
+        return builder.emit(op.FConvert, ir.f64, (builder.emit(op.FConvert, ir.f32, (value,)),))
+
+    x = np.array([0.1, 1e-3])
+    np.testing.assert_array_equal(apply(there_and_back, x), x.astype(np.float32))
+
+
 def test_sums_are_not_reassociated():
     def rounding_error(builder, big, small):
         return builder.binary(op.FSub, builder.binary(op.FAdd, big, small), big)

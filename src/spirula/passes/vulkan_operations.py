@@ -6,6 +6,9 @@ from spirula import ir
 from spirula.ir import cl, glsl, op
 from spirula.ir.rewrite import Rule, rewrite
 
+# From here up, every float64 is a whole number.
+_WHOLE = 2.0**52
+
 
 def lower_operations(module: ir.Module) -> None:
     rewrite(module, RULES)
@@ -38,6 +41,23 @@ def _reciprocal(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     return builder.binary(op.FDiv, ir.splat(old.type, 1), old.operands[0], ir.FAST)
 
 
+def _to_whole(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """Lavapipe's float64 `Trunc` and `RoundEven` leave anything from 2^24 up as it is."""
+    if old.type.scalar is not ir.f64:
+        return old
+    (value,), integer = old.operands, old.type.with_scalar(ir.i64)
+    magnitude = builder.unary(cl.fabs, value)
+    if old.opcode in (cl.trunc, glsl.Trunc):
+        whole = builder.unary(cl.floor, magnitude)
+    else:
+        builder.float_flags = ir.EXACT
+        rounded = builder.binary(op.FSub, builder.binary(op.FAdd, magnitude, _WHOLE), _WHOLE)
+        whole = builder.select(builder.compare(op.FOrdLessThan, magnitude, _WHOLE), rounded, value)
+    sign = builder.binary(op.BitwiseAnd, builder.bitcast(value, integer), 1 << 63)
+    signed = builder.binary(op.BitwiseOr, builder.bitcast(whole, integer), sign)
+    return builder.bitcast(signed, old.type)
+
+
 def _set_flag(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     before = builder.append(op.AtomicExchange, ir.i32, (*old.operands, ir.constant(ir.i32, 1)))
     return builder.compare(op.INotEqual, before, 0)
@@ -59,5 +79,6 @@ RULES: dict[int, Rule] = {
     op.AtomicFlagTestAndSet: _set_flag,
     op.AtomicFlagClear: _clear_flag,
     op.ExpectKHR: lambda _, old: old.operands[0],
+    **dict.fromkeys((cl.trunc, cl.rint, glsl.Trunc, glsl.Round, glsl.RoundEven), _to_whole),
     **dict.fromkeys(_HINTS, lambda _, old: None),
 }

@@ -65,6 +65,8 @@ def _extended(writer: VulkanWriter, instruction: ir.Instruction) -> int:
 
 HANDLERS: dict[int, Handler] = {
     **dict.fromkeys((op.FAdd, op.FSub, op.FMul, op.FDiv, op.FNegate, op.FRem, op.FMod), _float),
+    # Mesa drops a narrowing conversion that a widening one follows, unless it is marked.
+    op.FConvert: _float,
     **dict.fromkeys(span(op.VectorTimesScalar, op.Dot), _float),
     **dict.fromkeys((op.Transpose, op.QuantizeToF16, op.CopyLogical), write_plain),
     **dict.fromkeys((*_IN_GLSL, *GLSL), _extended),
