@@ -23,7 +23,7 @@ def require_group_fit(function: ir.Function, group: tuple[int, int, int], limits
 
 
 def symbols_used(function: ir.Function) -> list[ir.Symbol]:
-    """The function, and the functions and globals that it and its callees name, in a fixed order."""
+    """The function, and the symbols that it and its callees name, in a fixed order."""
     reached: dict[ir.Value, None] = {function: None}
     pending: list[ir.Value] = [function]
     while pending:

@@ -35,7 +35,8 @@ def limits_of(chip: Chip) -> Limits:
 
 
 def build(module: ir.Module, options: Options) -> Program:
-    chip = find_chip(options.target, options.extra.get("wave") or _required_wave(module))
+    wave = options.extra.get("wave") or _required_wave(module) or options.limits.subgroup_size
+    chip = find_chip(options.target, wave or None)
     options = options._replace(limits=limits_of(chip))
     # Only OpenCL has global offsets and groups of unequal size.
     ragged = module.flavour == "kernel" and not compute.is_python(module) and not options.example

@@ -41,6 +41,10 @@ class ABI:
         """The calling convention, such as `amdgpu_kernel`."""
         return ""
 
+    def result(self, writer: Writer, function: ir.Function) -> str:
+        """The function's LLVM result type, after any attributes."""
+        return writer.type(function.result)
+
     def parameters(self, writer: Writer, function: ir.Function) -> list[str]:
         """The function's LLVM parameters.
 

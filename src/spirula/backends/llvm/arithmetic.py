@@ -12,13 +12,19 @@ from typing import TYPE_CHECKING
 from spirula import ir
 from spirula.backends.llvm.abi import Rule
 from spirula.ir import cl, op
-from spirula.spirv.tables.enums import Decoration
+from spirula.spirv.tables.enums import Decoration, FPFastMathMode
 
 if TYPE_CHECKING:
     from spirula.backends.llvm.writer import Writer
 
 # By the `EXACT` and `FAST` bits.
 _FLOAT_FLAGS = ("contract ", "", "reassoc nsz arcp contract afn ", "afn ")
+_FAST_MATH = {
+    FPFastMathMode.NotNaN | FPFastMathMode.Fast: "nnan ",
+    FPFastMathMode.NotInf | FPFastMathMode.Fast: "ninf ",
+    FPFastMathMode.NSZ: "nsz ",
+    FPFastMathMode.AllowRecip: "arcp ",
+}
 # By the `NO_SIGNED_WRAP` and `NO_UNSIGNED_WRAP` bits.
 _WRAP_FLAGS = {0: "", ir.NO_SIGNED_WRAP: "nsw ", ir.NO_UNSIGNED_WRAP: "nuw "}
 _NO_WRAP = ir.NO_SIGNED_WRAP | ir.NO_UNSIGNED_WRAP
@@ -27,7 +33,13 @@ _WRAP_FLAGS[_NO_WRAP] = "nuw nsw "
 
 def float_flags(instruction: ir.Instruction) -> str:
     """LLVM's fast-math flags for the instruction, with a space after each."""
-    return _FLOAT_FLAGS[instruction.flags & (ir.EXACT | ir.FAST)]
+    flags = _FLOAT_FLAGS[instruction.flags & (ir.EXACT | ir.FAST)]
+    if instruction.decorations:
+        (mask,) = instruction.decorations.get(Decoration.FPFastMathMode, (0,))
+        flags += "".join(
+            word for bit, word in _FAST_MATH.items() if mask & bit and word not in flags
+        )
+    return flags
 
 
 def _width(type: ir.Type) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from spirula import ir
@@ -66,12 +67,18 @@ def _switch(writer: Writer, instruction: ir.Instruction) -> None:
     writer.do(f"switch {writer.typed(selector)}, label {writer.labels[default]} [{listed}]")
 
 
-def call(writer: Writer, instruction: ir.Instruction) -> str | None:
+def call(writer: Writer, instruction: ir.Instruction, attributes: Sequence[str] = ()) -> str | None:
+    """`attributes`, if there are any, has those of each argument."""
     callee, *arguments = instruction.operands
-    convention = writer.abi.convention(callee) if isinstance(callee, ir.Function) else ""
-    listed = ", ".join(map(writer.typed, arguments))
-    target = f"{writer.type(instruction.type)} {writer.name(callee)}({listed})"
-    text = f"call {convention} {target}" if convention else f"call {target}"
+    typed = list(map(writer.pair, arguments))
+    if attributes:
+        typed = [
+            (f"{t} {words}".rstrip(), n) for (t, n), words in zip(typed, attributes, strict=False)
+        ]
+    result = writer.type(instruction.type)
+    if isinstance(callee, ir.Function):
+        result = f"{writer.abi.convention(callee)} {writer.abi.result(writer, callee)}".lstrip()
+    text = f"call {result} {writer.name(callee)}({', '.join(map(' '.join, typed))})"
     if instruction.type is ir.void:
         writer.do(text)
         return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from spirula import ir
-from spirula.backends.llvm.spelling import linkage, natural, quoted
+from spirula.backends.llvm.spelling import has_layout, linkage, natural, quoted
 from spirula.ir import op
 from spirula.spirv.tables.enums import LinkageType, StorageClass
 
@@ -22,7 +22,7 @@ def operand(writer: Writer, value: ir.Value) -> str:
     type = value.type
     if isinstance(value, ir.Composite):
         parts = value.parts
-        if isinstance(type, ir.Vector) and len(set(parts)) == 1:
+        if isinstance(type, ir.Vector) and len(set(parts)) == 1 and not writer.abi.literal:
             return f"splat ({writer.typed(parts[0])})"
         if isinstance(type, ir.Array) and type.element is ir.i8:
             text = bytes([part.bits for part in parts if isinstance(part, ir.Constant)])
@@ -59,23 +59,28 @@ def _address(writer: Writer, value: ir.Expression) -> str:
     return writer.abi.expression(writer, value)
 
 
+def is_direct(writer: Writer, type: ir.Type) -> bool:
+    """Whether the type's own LLVM type can stand for its bytes."""
+    return not has_layout(type) if writer.abi.literal else natural(type)
+
+
 def memory_type(writer: Writer, type: ir.Type) -> str:
     """An LLVM type with the same bytes."""
-    return writer.type(type) if writer.abi.literal or natural(type) else f"[{type.size} x i8]"
+    return writer.type(type) if is_direct(writer, type) else f"[{type.size} x i8]"
 
 
-def storage(writer: Writer, variable: ir.Global) -> str:
+def storage(writer: Writer, variable: ir.Global, external: bool = False) -> str:
     """What follows `@name =`."""
     space = writer.abi.spaces.get(variable.type.space, 0)
     initializer, stored = variable.initializer, variable.stored
-    imported = variable.linkage == LinkageType.Import
+    imported = external or variable.linkage == LinkageType.Import
     if imported:
         contents = memory_type(writer, stored)
     elif initializer is None or (
         variable.type.space == StorageClass.Workgroup and not writer.abi.literal
     ):
         contents = f"{memory_type(writer, stored)} undef"
-    elif writer.abi.literal or natural(stored):
+    elif is_direct(writer, stored):
         contents = writer.typed(initializer)
     else:
         contents = _laid_out(writer, initializer)
@@ -83,7 +88,7 @@ def storage(writer: Writer, variable: ir.Global) -> str:
         "external" if imported else linkage(variable),
         f"addrspace({space})" if space else "",
         "constant" if variable.constant else "global",
-        f"{contents}, align {variable.alignment}",
+        f"{contents}, align {variable.alignment or 1}",
     )
     return " ".join(filter(None, words))
 

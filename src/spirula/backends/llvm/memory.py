@@ -11,7 +11,7 @@ from spirula import ir
 from spirula.backends.llvm.abi import Rule
 from spirula.backends.llvm.arithmetic import cast
 from spirula.backends.llvm.composites import assemble, extract
-from spirula.backends.llvm.data import memory_type
+from spirula.backends.llvm.data import is_direct, memory_type
 from spirula.backends.llvm.spelling import member_count, natural
 from spirula.ir import op
 from spirula.spirv.tables.enums import MemorySemantics, Scope, StorageClass
@@ -73,7 +73,7 @@ def _access(writer: Writer, alignment: int, flags: int) -> str:
 
 
 def load(writer: Writer, type: ir.Type, pointer: ir.Value, alignment: int, flags: int = 0) -> str:
-    if writer.abi.literal or natural(type):
+    if is_direct(writer, type):
         word = "load volatile" if flags & ir.VOLATILE else "load"
         suffix = _access(writer, alignment, flags)
         return writer.emit(f"{word} {writer.type(type)}, {writer.typed(pointer)}{suffix}")
@@ -92,7 +92,7 @@ def store(
     writer: Writer, value: ir.Value, pointer: ir.Value, alignment: int, flags: int = 0
 ) -> None:
     type = value.type
-    if writer.abi.literal or (natural(type) and not _is_block_of_zeros(value)):
+    if is_direct(writer, type) and (writer.abi.literal or not _is_block_of_zeros(value)):
         word = "store volatile" if flags & ir.VOLATILE else "store"
         suffix = _access(writer, alignment, flags & ~ir.INVARIANT)
         writer.do(f"{word} {writer.typed(value)}, {writer.typed(pointer)}{suffix}")

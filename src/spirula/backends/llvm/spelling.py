@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import struct
+from functools import cache
 
 from spirula import ir
 from spirula.spirv.tables.enums import LinkageType
@@ -38,6 +39,7 @@ def number(constant: ir.Constant) -> str:
     return f"0xH{bits:04X}" if type is ir.f16 else str(constant.value)
 
 
+@cache
 def natural(type: ir.Type) -> bool:
     """Whether LLVM lays out the type in memory as the IR does, on every target."""
     if isinstance(type, ir.Struct):
@@ -45,6 +47,16 @@ def natural(type: ir.Type) -> bool:
     if isinstance(type, ir.Array):
         return type.stride in (None, type.element.size) and _natural_member(type.element)
     return type.scalar is not ir.boolean
+
+
+@cache
+def has_layout(type: ir.Type) -> bool:
+    """Whether any part of the type has explicit offsets or strides."""
+    if isinstance(type, ir.Struct):
+        return type.offsets is not None or any(map(has_layout, type.members))
+    if isinstance(type, ir.Array):
+        return type.stride not in (None, type.element.size) or has_layout(type.element)
+    return False
 
 
 def _natural_member(type: ir.Type) -> bool:

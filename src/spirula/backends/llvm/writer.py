@@ -7,12 +7,13 @@ forward; phis are filled in last. Blocks that nothing reaches are left out.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from spirula import ir
 from spirula.backends.llvm import arithmetic, composites, control, data, memory
 from spirula.backends.llvm.abi import ABI, Rule
 from spirula.backends.llvm.spelling import identifier, is_internal, linkage, member_count, number
+from spirula.errors import CompileError
 from spirula.ir.graph import reverse_postorder
 from spirula.spirv.tables.enums import FunctionControl
 
@@ -23,6 +24,7 @@ _SCALARS: dict[ir.Type, str] = {
     ir.f16: "half", ir.f32: "float", ir.f64: "double",
 }  # fmt: skip
 _CONTROLS = {FunctionControl.Inline: "alwaysinline", FunctionControl.DontInline: "noinline"}
+_OUTSIDE = ir.Block()  # The current block, while there is no function.
 
 
 def write(module: ir.Module, abi: ABI) -> str:
@@ -46,12 +48,14 @@ class Writer:
         self.lines: list[str] = []  # The function being written.
         self.label = ""  # The LLVM block being written.
         self.trailer = ""
-        self.block = ir.Block()
+        self.block = _OUTSIDE
         self.function = ir.Function("")
         self._nodes: dict[str, str] = {}
         self._node_definitions: list[str] = []
         self._taken: set[str] = set()
         self._count = 0
+        self._prologue: list[str] = []
+        self._hoisted: dict[ir.Value, str] = {}
 
     # Spelling.
 
@@ -149,6 +153,15 @@ class Writer:
         self.label = label
         self.lines.append(f"{label[1:]}:")
 
+    def hoisted(self, value: ir.Value, write: Callable[[], str]) -> str:
+        """The name of a constant that takes instructions, written once at the function's start."""
+        if self.block is _OUTSIDE:
+            raise CompileError(f"a variable cannot start as a constant of type {value.type}")
+        if value not in self._hoisted:
+            body, self.lines = self.lines, self._prologue
+            self._hoisted[value], self.lines = write(), body
+        return self._hoisted[value]
+
     def value(self, type: ir.Type, name: str) -> ir.Value:
         """An IR value that stands for text, to pass where a helper wants a value."""
         value = ir.Parameter(type)
@@ -219,20 +232,20 @@ class Writer:
     def _function(self, function: ir.Function) -> None:
         abi = self.abi
         self.function, self.lines, self.trailer = function, [], ""
-        self.start("%entry")
+        self.label, self._prologue, self._hoisted = "%entry", [], {}
         parameters = ", ".join(abi.parameters(self, function))
         words = [
             "define" if function.blocks else "declare",
             linkage(function) if function.blocks else "",
             abi.convention(function),
-            f"{self.type(function.result)} {self.names[function]}({parameters})",
+            f"{abi.result(self, function)} {self.names[function]}({parameters})",
             next((text for bit, text in _CONTROLS.items() if function.control & bit), ""),
             abi.attributes(self, function),
         ]
         head = " ".join(filter(None, words))
         if function.blocks:
             self._body(function.blocks)
-            head = "\n".join([f"\n{head} {{", *self.lines, "}"])
+            head = "\n".join([f"\n{head} {{", "entry:", *self._prologue, *self.lines, "}"])
         self.definitions.append(head)
 
     def _body(self, blocks: Sequence[ir.Block]) -> None:
