@@ -204,7 +204,7 @@ def _basic_index(part: Any) -> Any:
     if isinstance(part, int | np.integer) and not isinstance(part, bool):
         return int(part)
     raise IndexError(
-        f"a device array takes integers, slices, `...` and None as indices, not {type(part).__name__}"
+        f"a device array's indices are integers, slices, `...` and None, not {type(part).__name__}"
     )
 
 

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, cast, overload
 import numpy as np
 
 from spirula.errors import CompileError, Location
-from spirula.frontends.python.signature import Constant, KernelOptions, Signature
+from spirula.frontends.python.signature import Constant, KernelOptions
 from spirula.ir.interface import Options
 from spirula.runtime.arguments import array_argument, check_multiple, choose_device, lengths, triple
 from spirula.runtime.arrays import DeviceArray
@@ -30,7 +30,6 @@ from spirula.targets import python
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from spirula import ir
     from spirula.runtime.module import Module
     from spirula.runtime.placement import Placement
 
@@ -45,16 +44,13 @@ class Kernel:
     __slots__ = ("__call__", "__dict__", "__weakref__")
     __call__: Callable[..., None]
 
-    def __init__(
-        self, function: Callable[..., Any], options: KernelOptions, source: str | None = None
-    ) -> None:
+    def __init__(self, function: Callable[..., Any], options: KernelOptions) -> None:
         if not isinstance(function, FunctionType):
             raise TypeError(f"a kernel must be a Python function, not {type(function).__name__}")
         self.function = self.__wrapped__ = function
         self.options = options
         self.__name__, self.__qualname__ = function.__name__, function.__qualname__
         self.__module__, self.__doc__ = function.__module__, function.__doc__
-        self._source = source
         self._parameters = python.parameters(function)
         for parameter in self._parameters:
             if parameter.name in _LAUNCH_KEYWORDS:
@@ -65,7 +61,7 @@ class Kernel:
                 )
         python.remember_source(function)
         self._lock = threading.RLock()
-        self._specializations = Specializations(function)
+        self.specializations = Specializations(function)
         self._chain = Chain(function, self._parameters)
         self.__call__ = self._general = self._chain.binder(self._launch)
 
@@ -76,9 +72,7 @@ class Kernel:
         return self if instance is None else MethodType(self, instance)
 
     def __reduce__(self) -> str | tuple[Any, ...]:
-        """By name if it can be imported. Else by its function, as far as the pickler takes that."""
-        if self._source is not None:
-            return _from_text, (self._source, self.__name__, self.options)
+        """By name if it can be imported, else by value."""
         found: Any = sys.modules.get(self.__module__)
         for name in self.__qualname__.split("."):
             found = getattr(found, name, None)
@@ -86,14 +80,14 @@ class Kernel:
             return self.__qualname__
         from spirula.runtime.pickling import reduce_kernel
 
-        return reduce_kernel(self, importable=found is self)
+        return reduce_kernel(self)
 
     def module(self, *arguments: Any, **keywords: Any) -> Module:
         """The module that this launch would run, to compile for any target. Nothing is launched."""
-        from spirula.runtime.module import Module
+        from spirula.runtime.kernel_module import KernelModule
 
         found, _, _ = self._chain.binder(self._examine)(*arguments, **keywords)
-        return Module(partial(_translate, self, found.signature, found.options), self.__name__)
+        return KernelModule(self, found.signature, found.options)
 
     def explain(self, *arguments: Any, **keywords: Any) -> str:
         """What the compiler made of this launch, line by line. Nothing is launched."""
@@ -121,7 +115,7 @@ class Kernel:
         self, arguments: Arguments, options: KernelOptions, device: Device, in_place: bool = False
     ) -> tuple[Specialization, Arguments, Placement]:
         try:
-            return self._specializations.select(arguments, options, device, in_place)
+            return self.specializations.select(arguments, options, device, in_place)
         except CompileError as error:
             self._blame_argument(arguments, error)
             raise error.with_traceback(None) from None
@@ -194,12 +188,6 @@ def _on_host(value: Any) -> Any:
     return array.in_place() if isinstance(array, DeviceArray) else array
 
 
-def _translate(kernel: Kernel, signature: Signature, options: KernelOptions) -> ir.Module:
-    return python.translate(
-        kernel.function, signature, options, kernel._specializations.changing()
-    ).module
-
-
 def _options(
     *,
     group: Shape | None = None,
@@ -250,10 +238,6 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     return Kernel(function.function if isinstance(function, Kernel) else function, chosen)
 
 
-def _from_text(text: str, name: str | None, options: KernelOptions) -> Kernel:
-    return Kernel(from_source(text, name).function, options, text)
-
-
 def from_source(
     text: str, name: str | None = None, namespace: dict[str, Any] | None = None, **options: Any
 ) -> Kernel:
@@ -267,4 +251,4 @@ def from_source(
         found, chosen = found.function, _options(**options) if options else found.options
     else:
         chosen = _options(**options)
-    return Kernel(found, chosen, None if namespace else text)
+    return Kernel(found, chosen)

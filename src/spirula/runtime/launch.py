@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import builtins
 import math
+import os
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import product
 from types import CodeType
@@ -19,14 +20,12 @@ import numpy as np
 
 from spirula import ir, targets
 from spirula.ir.interface import Argument, Interface, Options, Program
-from spirula.runtime import cache
 from spirula.runtime.arguments import check_group
-from spirula.runtime.arrays import DeviceArray
 from spirula.runtime.device import Device, Dispatch, Executable, Step
 from spirula.runtime.placement import Placement
 
 HOST_NAMES = {"__builtins__": builtins, "np": np, "math": math}
-# After this many, one more variant is compiled that assumes nothing.
+# Past half of this many, variants assume less. After all of them comes one that assumes nothing.
 MOST_VARIANTS = 8
 MASKS = {code: (1 << 8 * struct.calcsize(code)) - 1 for code in "BHIQ"}
 _NARROW_FLOATS = {"e": np.float16, "f": np.float32}
@@ -85,7 +84,11 @@ def _arrays_used(interface: Interface) -> Iterator[tuple[int, Argument]]:
 class Variant:
     """One compilation of a kernel, loaded on a device."""
 
-    def __init__(self, device: Device, executable: Executable) -> None:
+    def __init__(
+        self, device: Device, executable: Executable, extra: Mapping[str, Any] = {}
+    ) -> None:
+        self.extra = extra
+        self.needs: object = None  # Memory that it uses besides its arguments.
         self.device = device
         self.executable = executable
         self.interface = executable.interface
@@ -125,9 +128,11 @@ class Variant:
             }
             step = Step(partial(self._run_and_wait, dispatches, placement, filled))
         else:
-            step = Step(partial(device.dispatch, dispatches), dispatches, placement.values)
+            step = Step(partial(device.dispatch, dispatches), dispatches, (self, placement))
         device.perform(step)
         if device.dlpack_stream is not None:
+            from spirula.runtime.dlpack import give_back
+
             give_back(device, placement.values)
 
     def _run_and_wait(
@@ -142,20 +147,10 @@ class Variant:
         placement.copy_back(filled)
 
 
-def give_back(device: Device, values: Sequence[Any]) -> None:
-    """Orders other libraries' use of their GPU arrays after the work just queued."""
-    from spirula.runtime.dlpack import Loan
-
-    for value in values:
-        if type(value) is DeviceArray and type(value.memory.owner) is Loan:
-            with device.lock:
-                device.give_back(value.memory.owner.lender)
-
-
 class Variants:
     """The compilations of one entry point for one device and one set of options.
 
-    `translate` gives fresh IR. `key` stands for that IR in the disk cache, or is None to keep it out.
+    `translate` gives fresh IR. `key` stands for that IR in the disk cache, unless it is None.
     """
 
     def __init__(
@@ -168,7 +163,11 @@ class Variants:
         self._device = device
         self._translate = translate
         self._options = Options(device.target, device.limits, **options)
-        self._shelf = cache.shelf(key, self._options, device.driver)
+        self._shelf = None
+        if key is not None and os.environ.get("SPIRULA_CACHE") != "0":
+            from spirula.runtime import cache
+
+            self._shelf = cache.shelf(key, self._options, device.driver)
         self._variants: list[Variant] = []
 
     def select(self, scope: Scope) -> Variant:
@@ -189,9 +188,13 @@ class Variants:
         return variant
 
     def _build(self, scope: Scope) -> Program:
-        example = scope.evaluate if len(self._variants) < MOST_VARIANTS else None
+        made = len(self._variants)
+        options = self._options._replace(
+            example=scope.evaluate if made < MOST_VARIANTS else None,
+            extra={"general": True} if made >= MOST_VARIANTS // 2 else {},
+        )
         with np.errstate(all="ignore"):
-            return targets.build(self._translate(), self._options._replace(example=example))
+            return targets.build(self._translate(), options)
 
     def _load(self, program: Program) -> Variant:
         device, (interface,) = self._device, program.interfaces
@@ -199,4 +202,4 @@ class Variants:
             check_group(interface.group, device)
         with device.lock:
             device.sites.update(interface.sites)
-            return Variant(device, device.load(program, interface))
+            return Variant(device, device.load(program, interface), program.extra)

@@ -77,7 +77,7 @@ class Chain:
         return made
 
     def binder(self, receive: Callable[[Call], Any]) -> Launcher:
-        """A function that binds a launch's arguments as Python does, and gives them to `receive`."""
+        """A function that binds arguments as Python does, and gives them to `receive`."""
         values = "".join(f"{variable}, " for variable in self._variables)
         line = f"return receive(Call(({values}), grid, group, device))"
         return self._define([line], {"receive": receive, "Call": Call, "__builtins__": builtins})
@@ -105,7 +105,7 @@ class Chain:
         writer = _Writer(variant, arguments, placement)
         writer.write(call, found)
         keywords = zip(self._names, self._variables, strict=True)
-        rest = {name: variable for name, variable in list(keywords)[self._positional :]}
+        rest = dict(list(keywords)[self._positional :])
         spread = "".join(f"**{{{name!r}: {variable}}}, " for name, variable in rest.items())
         passed = "".join(f"{variable}, " for variable in self._variables[: self._positional])
         writer.names["otherwise"] = self._links[-1] if self._links else general

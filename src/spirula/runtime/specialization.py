@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
@@ -152,8 +152,14 @@ class Specializations:
         self._changing: set[Hashable] = set()
         self._known: dict[tuple[Signature, KernelOptions], list[Specialization]] = {}
 
-    def changing(self) -> frozenset[Hashable]:
-        return frozenset(self._changing)
+    def translate(
+        self,
+        signature: Signature,
+        options: KernelOptions,
+        describe: Callable[[Any], Description] | None = None,
+    ) -> Translation:
+        changing = frozenset(self._changing)
+        return python.translate(self._function, signature, options, changing, describe)
 
     def select(
         self, arguments: Arguments, options: KernelOptions, device: Device, in_place: bool = False
@@ -191,14 +197,15 @@ class Specializations:
             if actual == found.signature:
                 return found, whole, placement
 
-        changing = self.changing()
-        translation = python.translate(self._function, signature, options, changing, describe)
+        translation = self.translate(signature, options, describe)
         whole, actual = place(translation.hidden)
         # Hidden arrays may turn out to overlap the others.
         while actual != translation.signature:
-            translation = python.translate(self._function, actual, options, changing, describe)
+            translation = self.translate(actual, options, describe)
             whole, actual = place(translation.hidden)
-        known.append(Specialization(self._function, translation, options, changing))
+        known.append(
+            Specialization(self._function, translation, options, frozenset(self._changing))
+        )
         return known[-1], whole, placement
 
 

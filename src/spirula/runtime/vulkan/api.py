@@ -11,6 +11,7 @@ import os
 import sys
 from functools import cache
 from importlib.machinery import PathFinder
+from itertools import pairwise
 from typing import Any
 
 from spirula.errors import DeviceError
@@ -80,20 +81,20 @@ def check(result: int) -> None:
 
 
 @cache
-def _structure_type(name: str) -> int | None:
+def structure_type(name: str) -> int | None:
     """VkPhysicalDeviceVulkan12Features has the type PHYSICAL_DEVICE_VULKAN_1_2_FEATURES."""
     if ffi.typeof(name).fields[0][0] != "sType":
         return None
     words = "".join(
         f"_{letter}" if letter.isdigit() or (letter.isupper() and not before.isupper()) else letter
-        for before, letter in zip(name[1:], name[2:], strict=False)
-    )
+        for before, letter in pairwise(name[1:])
+    ).replace("Int_6_4", "Int64")
     return int(getattr(vk, f"VK_STRUCTURE_TYPE{words.upper()}"))
 
 
 def new(name: str, /, **fields: Any) -> Any:
     """A pointer to a new struct, with its `sType` set. It keeps what its fields point at alive."""
-    kind = _structure_type(name)
+    kind = structure_type(name)
     if kind is not None:
         fields["sType"] = kind
     return ffi.gc(ffi.new(f"{name} *", fields), lambda _, parts=fields: None)

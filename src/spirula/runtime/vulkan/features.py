@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from spirula.runtime.vulkan.api import ffi, new, version, vk
+from spirula.runtime.vulkan.api import ffi, structure_type, version, vk
 
 # Our name for a feature, and Vulkan's.
 _NAMES = {
@@ -34,10 +34,17 @@ REQUIRED = ("bufferDeviceAddress", "timelineSemaphore")
 _FOR_SHADERS = (
     "shader", "storage", "uniform", "variablePointers", "scalarBlockLayout", "vulkanMemoryModel",
     "subgroup", "computeFullSubgroups", "runtimeDescriptorArray", "maintenance4",
-    "imageCubeArray", "robustBufferAccess",
+    "imageCubeArray", "robustBufferAccess", "robustImageAccess", "workgroupMemoryExplicitLayout",
 )  # fmt: skip
 
-_EXTENSIONS = {"VK_EXT_shader_atomic_float": "VkPhysicalDeviceShaderAtomicFloatFeaturesEXT"}
+_EXTENSIONS = {
+    "VK_EXT_robustness2": "Robustness2FeaturesEXT",
+    "VK_EXT_shader_atomic_float": "ShaderAtomicFloatFeaturesEXT",
+    "VK_EXT_shader_atomic_float2": "ShaderAtomicFloat2FeaturesEXT",
+    "VK_EXT_shader_image_atomic_int64": "ShaderImageAtomicInt64FeaturesEXT",
+    "VK_KHR_shader_subgroup_uniform_control_flow": "ShaderSubgroupUniformControlFlowFeaturesKHR",
+    "VK_KHR_workgroup_memory_explicit_layout": "WorkgroupMemoryExplicitLayoutFeaturesKHR",
+}
 # Extensions newer than the `vulkan` package's declarations: their `sType` and their flags.
 _NEWER_EXTENSIONS = {
     "VK_KHR_shader_maximal_reconvergence": (1000434000, ("shaderMaximalReconvergence",)),
@@ -63,13 +70,15 @@ class FeatureChain:
         declared = ["VkPhysicalDeviceVulkan11Features", "VkPhysicalDeviceVulkan12Features"]
         if api >= version(1, 3):
             declared.append("VkPhysicalDeviceVulkan13Features")
-        declared += [_EXTENSIONS[name] for name in extensions & _EXTENSIONS.keys()]
+        declared += [
+            f"VkPhysicalDevice{_EXTENSIONS[name]}" for name in extensions & _EXTENSIONS.keys()
+        ]
         layouts = [
             (
                 vk.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                 _flags_of("VkPhysicalDeviceFeatures"),
             ),
-            *((new(struct).sType, _flags_of(struct)) for struct in declared),
+            *((structure_type(struct), _flags_of(struct)) for struct in declared),
             *(_NEWER_EXTENSIONS[name] for name in extensions & _NEWER_EXTENSIONS.keys()),
         ]
 

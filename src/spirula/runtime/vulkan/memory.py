@@ -23,7 +23,7 @@ _CACHED = vk.VK_MEMORY_PROPERTY_HOST_CACHED_BIT
 
 
 def memory_type(properties: Any, allowed: int, *choices: int) -> int:
-    """The first allowed type that has the flags of the earliest choice. Drivers list the best first.
+    """The first allowed type with the flags of the earliest choice. Drivers list the best first.
 
     The specification promises every buffer one type that is device-local and one that is mappable.
     """

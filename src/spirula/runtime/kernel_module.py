@@ -1,0 +1,33 @@
+"""A Python kernel as a module, to compile for any target."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from spirula import ir
+from spirula.frontends.python.signature import KernelOptions, Signature
+from spirula.runtime.module import Module
+
+if TYPE_CHECKING:
+    from spirula.runtime.kernel import Kernel
+
+
+def _translate(kernel: Kernel, signature: Signature, options: KernelOptions) -> ir.Module:
+    return kernel.specializations.translate(signature, options).module
+
+
+class KernelModule(Module):
+    """Its one entry point is the kernel itself, which launches as it always does."""
+
+    def __init__(self, kernel: Kernel, signature: Signature, options: KernelOptions) -> None:
+        super().__init__(partial(_translate, kernel, signature, options), kernel.__name__)
+        self._parts = kernel, signature, options
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KernelModule, self._parts
+
+    def __getitem__(self, name: str) -> Any:
+        if name != self.name:
+            raise KeyError(f"no kernel is named {name!r}; the module has: {self.name}")
+        return self._parts[0]
