@@ -11,20 +11,20 @@ from spirula import ir
 from spirula.backends.llvm import arithmetic, cpu, toolchain, writer
 from spirula.errors import CompileError
 from spirula.ir import cl, op, simd
-from spirula.ir.effects import CONVERGENT, EFFECTS, UNKNOWN
 from spirula.ir.interface import Interface, Limits, Options, Program
 from spirula.passes.arguments import describe
 from spirula.passes.dead_code import clean_function, remove_dead_code
 from spirula.passes.flatten import flatten
-from spirula.passes.inline import inline_calls
+from spirula.passes.limits import symbols_used
 from spirula.passes.promote_variables import promote_variables
 from spirula.passes.simd import contention, groups, prepare, storage, subgroups, survey
 from spirula.passes.simd.arithmetic import replace_missing_operations
+from spirula.passes.simd.calls import inline_most_calls
+from spirula.passes.simd.fields import join_field_stores
 from spirula.passes.simd.plan import make_plan
 from spirula.passes.simd.positions import lay_out
 from spirula.passes.simd.thread import Body, Thread
 from spirula.passes.subgroups import OPCODES as SUBGROUP_OPCODES
-from spirula.spirv.tables.enums import FunctionControl, StorageClass
 from spirula.targets import compute, library, pipeline
 from spirula.targets.pipeline import Pass
 
@@ -54,13 +54,25 @@ def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield remove_dead_code
     yield "limits.refuse_unfit"
     yield "limits.require_shared_fit"
-    yield lambda module: inline_calls(module, _is_inlined)
-    yield lambda module: storage.localize_globals(module, _kernel(module))
+    yield inline_most_calls
+    yield remove_dead_code
+    if module.globals:
+        yield storage.localize_globals
     yield "scalarize.scalarize"
-    if any(i.opcode in SUBGROUP_OPCODES for i in _kernel(module).instructions()):
+    opcodes = {instruction.opcode for instruction in _kernel(module).instructions()}
+    if not opcodes.isdisjoint(SUBGROUP_OPCODES):
         yield subgroups.lower_subgroups
         yield "scalarize.scalarize"
     yield promote_variables
+    if op.PtrCastToGeneric in opcodes:
+        yield "simd.pointers.see_through_generic"
+        yield remove_dead_code
+        yield promote_variables
+        yield "simd.pointers.answer_space_queries"
+    if module.pointer_width < 64:
+        yield "simd.pointers.widen_pointers"
+        yield storage.localize_globals
+        yield "scalarize.scalarize"
     yield from compute.TRIM
     yield _make_thread
 
@@ -84,60 +96,40 @@ def _kernel(module: ir.Module) -> ir.Function:
     return kernels[0]
 
 
-def _is_inlined(function: ir.Function) -> bool:
-    """A function that asks not to be inlined, and needs no position, is called lane by lane."""
-    if not function.control & FunctionControl.DontInline or function.result is not ir.void:
-        return True
-    return any(
-        instruction.opcode == op.BuiltIn
-        or (
-            EFFECTS.get(instruction.opcode, UNKNOWN) in (CONVERGENT, UNKNOWN)
-            and instruction.opcode not in _CONTROL
-        )
-        or any(map(_is_group_memory, instruction.operands))
-        for instruction in function.instructions()
-    )
-
-
-_CONTROL = frozenset((op.If, op.Match, op.Scope, op.Loop, op.Exit, op.Continue, op.Return))
-
-
-def _is_group_memory(value: ir.Value) -> bool:
-    spaces = (StorageClass.Workgroup, StorageClass.Private)
-    return isinstance(value, ir.Expression) or (
-        isinstance(value, ir.Global) and value.type.space in spaces
-    )
-
-
 def _make_thread(module: ir.Module, options: Options) -> None:
     """Replaces the kernel by the flat function that each thread runs."""
     kernel, machine = _kernel(module), options.extra["machine"]
     layout = lay_out(module, kernel, options)
     prepare.simplify_branches(kernel)
     clean_function(kernel)
-    plan = make_plan(kernel, layout, machine, options)
+    plan, steps = make_plan(kernel, layout, machine, options)
+    if plan.width > 1:
+        join_field_stores(kernel, steps)
     resumes = groups.lower_barriers(kernel, layout, plan)
     deferred = contention.relieve_atomics(kernel, options, totals_allowed=not resumes)
     prepare.prepare_divergent(kernel, survey.divergent(kernel, plan))
     module.notes["interface"] = _describe(kernel, options)
 
-    def finish(*functions: ir.Function) -> None:
-        part = ir.Module()
-        part.functions += functions
-        promote_variables(part)
-        clean_function(functions[0])
-        replace_missing_operations(functions[0], machine)
-        flatten(part)
+    scalar = [function for function in module.functions if function is not kernel]
+    module.functions = []
 
-    thread = Thread(Body(kernel, layout, plan, machine), module.notes["interface"], deferred)
-    runner = groups.Groups(module, thread, finish if resumes else None) if layout.group else None
-    thread.build(runner.run if runner else None)
-    module.functions.remove(kernel)
-    finish(thread.function, *module.functions)
+    def finish(function: ir.Function) -> None:
+        part = ir.Module()
+        part.functions.append(function)
+        promote_variables(part)
+        clean_function(function)
+        replace_missing_operations(function, machine)
+        flatten(part)
+        module.functions.append(function)
+
+    body = Body(kernel, layout, plan, machine, finish)
+    thread = Thread(body, module.notes["interface"], deferred)
+    thread.build(groups.Groups(module, thread, resumes).run if layout.group else None)
+    finish(thread.function)
     storage.move_large_variables(module, thread.function)
-    module.functions.append(thread.function)
-    if runner and runner.resumable:
-        module.functions.append(runner.resumable)
+    for symbol in symbols_used(thread.function):
+        if isinstance(symbol, ir.Function) and symbol in scalar:
+            finish(symbol)
 
 
 def _describe(kernel: ir.Function, options: Options) -> Interface:

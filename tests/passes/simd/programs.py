@@ -12,10 +12,20 @@ import numpy as np
 
 import spirula as sp
 from spirula import ir, targets
+from spirula.backends.llvm import cpu
 from spirula.ir import cl, op
 from spirula.ir.interface import Options
 from spirula.spirv.tables.enums import BuiltIn
 
+_HOST = cpu.host()
+# LLVM can build any processor's strategies from the host's instructions, so all of them run here.
+MACHINES = {
+    "host": _HOST,
+    "narrow": _HOST._replace(vector_bytes=16, mask_registers=False, masked_sizes=(), gathers=False),
+    "masked": _HOST._replace(
+        mask_registers=True, masked_sizes=(1, 2, 4, 8), gathers=True, fast_gathers=True
+    ),
+}
 TABLE, REGISTERS, SLOTS, COLUMNS = 256, 4, 4, 3
 
 

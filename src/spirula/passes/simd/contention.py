@@ -94,7 +94,7 @@ def _are_apart(updates: list[ir.Instruction]) -> bool:
     for update in updates:
         pointer, offset = update.operands[0], 0
         while isinstance(pointer, ir.Instruction) and pointer.opcode == op.PtrAdd:
-            pointer, index, scale = *pointer.operands, pointer.immediates[0]
+            (scale,), (pointer, index) = pointer.immediates, pointer.operands
             if not isinstance(index, ir.Constant):
                 return False
             offset += index.value * scale

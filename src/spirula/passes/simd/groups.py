@@ -61,16 +61,13 @@ def lower_barriers(kernel: ir.Function, layout: Layout, plan: Plan) -> bool:
 
 
 class Groups:
-    """`finish` turns a structured function into flat, final code."""
+    """Shared memory becomes the thread's own. `resumes` says that the body has barriers."""
 
-    def __init__(
-        self, module: ir.Module, thread: Thread, finish: Callable[[ir.Function], None] | None
-    ) -> None:
+    def __init__(self, module: ir.Module, thread: Thread, resumes: bool) -> None:
         self.thread = thread
         self.builder = thread.builder
         self.rows = _rows(thread.body.layout, thread.body.plan)
-        self.finish = finish
-        self.resumable: ir.Function | None = None
+        self.resumes = resumes
         self.cleared: list[tuple[ir.Value, int]] = []
         for variable in [v for v in module.globals if v.type.space == ir.shared_pointer.space]:
             module.globals.remove(variable)
@@ -85,7 +82,7 @@ class Groups:
         for memory, size in self.cleared:
             operands = memory, ir.zero(ir.i8), ir.constant(ir.i64, size)
             builder.append(op.FillMemory, ir.void, operands, (resume.ALIGNMENT,))
-        if self.finish:
+        if self.resumes:
             self.run_in_turns(group)
         else:
             width = self.thread.body.plan.width
@@ -156,7 +153,5 @@ class Groups:
             body.emitter(builder, width), values, positions, left if extent % width else None, {}
         )
         builder.return_()
-        assert self.finish
-        self.finish(function)
-        self.resumable = function
+        body.finish(function)
         return function, resume.split_at_barriers(function)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from spirula import ir
 from spirula.ir import op, simd
@@ -12,7 +12,10 @@ from spirula.passes.simd import memory, subgroups, updates
 from spirula.passes.simd.lanes import Emitter, Lanes, Line, Operand, Recipe
 from spirula.passes.simd.serial import each_lane
 from spirula.passes.simd.strides import follow
-from spirula.passes.simd.survey import Survey
+from spirula.passes.simd.survey import Survey, runs_lane_by_lane
+
+# Calls the vector version of a function, which gives a struct of vectors.
+Caller = Callable[[Emitter, ir.Function, Sequence[Operand]], ir.Value]
 
 _DEFERRED = (op.PtrAdd, op.SConvert, op.UConvert)
 
@@ -26,7 +29,9 @@ class Operations:
         survey: Survey,
         values: Mapping[ir.Value, Operand],
         totals: Mapping[ir.Instruction, ir.Value],
+        call: Caller,
     ) -> None:
+        self.call_vectors = call
         self.emitter = emitter
         self.survey = survey
         self.values = dict(values)
@@ -55,6 +60,13 @@ class Operations:
     def pure(self, old: ir.Instruction, operands: list[Operand]) -> Operand:
         emitter, opcode, immediates = self.emitter, old.opcode, old.immediates
         scalars = [operand for operand in operands if not isinstance(operand, Lanes)]
+        if (
+            scalars
+            and old.operands[0].opcode == op.FunctionCall
+            and emitter.width > 1
+            and opcode == op.CompositeExtract
+        ):
+            return Lanes(old.type, emitter.extract(scalars[0], immediates[0]))
         if len(scalars) == len(operands):
             return self.copy(old, *scalars)
         if opcode == op.PtrAdd and root(old) in self.survey.interleaved:
@@ -83,6 +95,16 @@ class Operations:
         type = old.type if old in self.survey.used else ir.void
         vector = each_lane(self.emitter, type, operands, lambda *lane: self.copy(old, *lane))
         return vector and Lanes(type, vector)
+
+    def call(self, old: ir.Instruction, operands: list[Operand]) -> Operand | None:
+        emitter, callee = self.emitter, old.operands[0]
+        if runs_lane_by_lane(callee) or emitter.width == 1:
+            return self.lane_by_lane(old, operands)
+        assert isinstance(callee, ir.Function)
+        vectors = self.call_vectors(emitter, callee, operands[1:])
+        if old.type is ir.void or isinstance(old.type, ir.Struct):
+            return vectors
+        return Lanes(old.type, emitter.extract(vectors, 0))
 
     def once(self, old: ir.Instruction, operands: list[Operand]) -> Operand | None:
         if any(isinstance(operand, Lanes) for operand in operands):
@@ -142,6 +164,7 @@ _ZERO, _ONE = ir.zero(ir.i8), ir.constant(ir.i8, 1)
 
 _RULES: dict[int, Callable[[Operations, ir.Instruction, list[Operand]], Operand | None]] = {
     op.Variable: Operations.variable,
+    op.FunctionCall: Operations.call,
     op.Load: Operations.load,
     op.Store: Operations.store,
     op.FillMemory: Operations.fill,

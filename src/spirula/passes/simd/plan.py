@@ -49,7 +49,8 @@ class Plan(NamedTuple):
 
 def make_plan(
     function: ir.Function, layout: Layout, machine: simd.Machine, options: Options
-) -> Plan:
+) -> tuple[Plan, dict[ir.Value, float]]:
+    """The plan, and how far each value is expected to move from lane to lane."""
     instructions = function.instructions()
     weights = dict(_weigh(function.body, 1))
     group = layout.group
@@ -80,7 +81,7 @@ def make_plan(
             width = min(width, 1 << (extent - 1).bit_length())
     twice = not group and width > 1 and len(instructions) <= _LONGEST_DUPLICATED
     tail = min(width, max(native, 4)) if twice else 0
-    return Plan(axes, width, tail, 8 * size, bool(group), layout.linear)
+    return Plan(axes, width, tail, 8 * size, bool(group), layout.linear), steps[best]
 
 
 def _weigh(block: ir.Block, weight: int) -> Iterator[tuple[ir.Instruction, int]]:

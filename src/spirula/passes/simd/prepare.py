@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from functools import reduce
+from functools import partial, reduce
 
 from spirula import ir
 from spirula.ir import cl, op
@@ -152,7 +152,7 @@ def _match_to_guards(match: ir.Construct) -> None:
         tests = [
             builder.compare(op.IEqual, selector, ir.from_bits(selector.type, v)) for v in values
         ]
-        chosen = reduce(lambda a, b: builder.binary(op.LogicalOr, a, b), tests, ir.false)
+        chosen = reduce(partial(builder.binary, op.LogicalOr), tests or [ir.false])
         guard = builder.begin(op.If, (chosen,))
         guard.regions.append(region)
         builder.enter_region(guard)

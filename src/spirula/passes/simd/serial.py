@@ -81,7 +81,7 @@ def each_lane(
     emitter.leave()
     if not results:
         return None
-    vector: ir.Value = emitter.load(*results.immediates[:1], results, results.immediates[1])
+    vector: ir.Value = emitter.load(results.immediates[0], results, results.immediates[1])
     return emitter.as_mask(emitter.condition(vector)) if type is ir.boolean else vector
 
 

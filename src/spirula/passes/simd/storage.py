@@ -19,9 +19,11 @@ def is_per_work_item(value: ir.Value) -> bool:
     return isinstance(value, ir.Global) and value.type.space == StorageClass.Private
 
 
-def localize_globals(module: ir.Module, kernel: ir.Function) -> None:
+def localize_globals(module: ir.Module) -> None:
     """Makes private globals variables of the kernel, and constant addresses instructions."""
-    builder, replaced = ir.Builder(ir.Block()), {}
+    kernel, _ = next(module.entries())
+    builder = ir.Builder(ir.Block())
+    replaced: dict[ir.Value, ir.Value] = {}
 
     def localize(value: ir.Value) -> ir.Value:
         if value not in replaced:
@@ -36,7 +38,7 @@ def localize_globals(module: ir.Module, kernel: ir.Function) -> None:
                     builder.store(replaced[value], value.initializer)
         return replaced.get(value, value)
 
-    for instruction in kernel.instructions() if module.globals else ():
+    for instruction in kernel.instructions():
         for operand in instruction.operands:
             localize(operand)
     substitute(kernel.blocks, replaced)

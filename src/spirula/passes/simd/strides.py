@@ -154,7 +154,7 @@ class _Step:
             whole = self.unwrapped(line, self.recipe.opcode == op.ShiftRightArithmetic)
             return self.result(line.stride >> count, whole, signed=True)
         within = self.within_block(line, 1 << count)
-        return within and self.result(0, within)
+        return self.result(0, within) if within else None
 
     def within_block(self, line: Line, size: int) -> ir.Value | None:
         """Whether all lanes lie in one aligned block, whose size is a power of two."""

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence, Set
 
 from spirula import ir
+from spirula.errors import CompileError
 from spirula.ir import op, simd
 from spirula.ir.effects import ATOMICS, TERMINATORS
 from spirula.passes import uniformity
 from spirula.passes.access import uses_by_root
 from spirula.passes.simd import subgroups
 from spirula.passes.simd.plan import Plan
+from spirula.spirv.tables.enums import FunctionControl
 
 # A place where lanes meet: `Exit` or `Continue` with its construct, or None for the function's end.
 Target = tuple[int, ir.Construct] | None
@@ -22,15 +25,24 @@ def target_of(jump: ir.Instruction) -> Target:
     return (jump.opcode, jump.immediates[0]) if jump.opcode in (op.Exit, op.Continue) else None
 
 
-def divergent(function: ir.Function, plan: Plan) -> set[ir.Value]:
-    """What may differ between the lanes of one vector."""
+def runs_lane_by_lane(callee: ir.Value) -> bool:
+    """Whether a function is too rarely called to need vectors, as the report of a fault is."""
+    if not isinstance(callee, ir.Function):
+        raise CompileError("cpu has no function pointers")
+    return bool(callee.control & FunctionControl.DontInline) and callee.result is ir.void
+
+
+def divergent(
+    function: ir.Function, plan: Plan, varying: Set[ir.Value] = frozenset()
+) -> set[ir.Value]:
+    """What may differ between the lanes of one vector, if the `varying` parameters do."""
     if plan.width == 1:
         return set()
 
     def is_source(value: ir.Value) -> bool:
         if isinstance(value, ir.Instruction) and value.opcode == simd.Position:
             return value.immediates in plan.along_lanes()
-        return value.opcode in _PER_LANE
+        return value.opcode in _PER_LANE or value in varying
 
     return uniformity.analyze(function, is_source, subgroups.is_uniform).divergent
 
@@ -39,9 +51,16 @@ class Survey:
     """`gathering` has the targets where lanes may arrive at different times, and `leaking` those
     that only some of the lanes inside may reach."""
 
-    def __init__(self, function: ir.Function, plan: Plan) -> None:
+    def __init__(
+        self,
+        function: ir.Function,
+        plan: Plan,
+        varying: Set[ir.Value] = frozenset(),
+        results: Sequence[ir.Parameter] = (),
+    ) -> None:
         self.function = function
-        self.varies = divergent(function, plan).__contains__
+        self.results = results
+        self.varies = divergent(function, plan, varying).union(results).__contains__
         self.jumps: defaultdict[Target, list[ir.Instruction]] = defaultdict(list)
         self.gathering: set[Target] = set()
         self.leaking: set[Target] = set()

@@ -15,6 +15,7 @@ from spirula.ir.interface import Interface
 from spirula.ir.rewrite import copy_instructions
 from spirula.passes.reductions import REDUCTIONS, update_if_changed
 from spirula.passes.simd import updates
+from spirula.passes.simd.calls import Callees
 from spirula.passes.simd.contention import Copy, Deferred
 from spirula.passes.simd.lanes import Emitter, Lanes, Line, Mask, Operand, Recipe
 from spirula.passes.simd.plan import Plan
@@ -37,11 +38,18 @@ def new_function(name: str, parameters: Sequence[ir.Parameter]) -> tuple[ir.Func
 
 
 class Body:
-    """Builds copies of a kernel's body."""
+    """Builds copies of a kernel's body. `finish` makes a new function flat, and adds it."""
 
     def __init__(
-        self, kernel: ir.Function, layout: Layout, plan: Plan, machine: simd.Machine
+        self,
+        kernel: ir.Function,
+        layout: Layout,
+        plan: Plan,
+        machine: simd.Machine,
+        finish: Callable[[ir.Function], None],
     ) -> None:
+        self.finish = finish
+        self.callees = Callees(plan, finish)
         self.kernel = kernel
         self.layout = layout
         self.plan = plan
@@ -73,7 +81,7 @@ class Body:
             below = Recipe(op.SLessThan, (Lanes(bits, emitter.steps(bits)), active))
             full = emitter.compare(op.SGreaterThanEqual, count, width)
             emitter.mask = Mask(emitter.apply(ir.boolean, below), full)
-        vectorize(emitter, self.survey, known, totals)
+        vectorize(emitter, self.survey, known, totals, self.callees.call)
 
 
 class Thread:

@@ -22,9 +22,9 @@ from spirula.ir import op
 from spirula.ir.effects import TERMINATORS
 from spirula.passes.loops import falls_through
 from spirula.passes.simd.lanes import Emitter, Lanes, Mask, Operand, line_of
-from spirula.passes.simd.operations import Operations
+from spirula.passes.simd.operations import Caller, Operations
 from spirula.passes.simd.prepare import is_cheap
-from spirula.passes.simd.survey import Survey, target_of
+from spirula.passes.simd.survey import Survey, runs_lane_by_lane, target_of
 
 
 class _Meeting:
@@ -66,22 +66,24 @@ def vectorize(
     survey: Survey,
     values: Mapping[ir.Value, Operand],
     totals: Mapping[ir.Instruction, ir.Value],
-) -> None:
-    """Builds `survey.function` for the lanes of `emitter.mask`.
+    call: Caller,
+) -> list[ir.Value]:
+    """Builds `survey.function` for the lanes of `emitter.mask`, and gives its results' vectors.
 
     `values` has its parameters and positions, and `totals` a variable for each deferred atomic.
     """
-    _Vectorizer(emitter, survey, values, totals).run()
+    return _Vectorizer(emitter, survey, values, totals, call).run()
 
 
 class _Vectorizer(Operations):
-    def run(self) -> None:
+    def run(self) -> list[ir.Value]:
         emitter = self.emitter
         self.loops = 0
-        end = _Meeting(emitter, self.survey, None, (), 0)
+        end = _Meeting(emitter, self.survey, None, self.survey.results, 0)
         self.meetings: dict[tuple[int, ir.Construct] | None, _Meeting] = {None: end}
         self.stack = [end]
         self.region(emitter.begin(op.Scope), end, self.survey.function.body)
+        return [emitter.load(variable.immediates[0], variable) for _, variable in end.values]
 
     def region(self, real: ir.Construct, meeting: _Meeting, block: ir.Block) -> None:
         emitter = self.emitter
@@ -121,7 +123,8 @@ class _Vectorizer(Operations):
         emitter, meeting = self.emitter, self.meetings[target_of(jump)]
         shared = meeting.gathers and (meeting.reached or self.loops > meeting.loops)
         meeting.reached = True
-        self.carry(meeting, jump.operands, shared)
+        if jump.operands:
+            self.carry(meeting, jump.operands, shared)
         if meeting.leaks:
             if shared:
                 earlier = emitter.load(emitter.mask_type, meeting.arrived)
@@ -305,7 +308,10 @@ def _if_any(
     some: Callable[[], Mask],
     none: Callable[[], Mask],
 ) -> Sequence[ir.Value]:
-    """A region that calls a function and leaves is the report of a fault, and so is rare."""
-    if any(instruction.opcode == op.FunctionCall for instruction in region.instructions):
+    """A region that reports a fault is rarely entered."""
+    if any(
+        i.opcode == op.FunctionCall and runs_lane_by_lane(i.operands[0])
+        for i in region.instructions
+    ):
         return emitter.mostly(emitter.unary(op.LogicalNot, emitter.any(lanes)), none, some)
     return emitter.if_(emitter.any(lanes), some, none)

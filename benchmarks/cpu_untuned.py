@@ -1,0 +1,3 @@
+"""Kernels written after the CPU back end was tuned."""
+
+CASES = {}

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+import spirula as sp
+
+
+def spread(dtype, count=640):
+    """Numbers of every size, in runs, so that some vectors hold only small ones."""
+    info, random = np.iinfo(dtype), np.random.default_rng(4)
+    numbers = random.integers(info.min, info.max, count, dtype, endpoint=True)
+    return numbers >> (np.arange(count) * info.bits // count).astype(dtype)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint16, np.int32, np.uint32, np.int64, np.uint64])
+def test_division_through_floats_is_exact(dtype):
+    @sp.kernel
+    def divide(a, b, out):
+        i = sp.global_id(0)
+        out[0, i], out[1, i], out[2, i] = a[i] // b[i], a[i] % b[i], a[i] % 101
+
+    a = spread(dtype)
+    b = np.roll(a, -64) | 1
+    # One short of a multiple is where a rounded quotient would be too large.
+    a[::2] = a[::2] // b[::2] * b[::2] - 1
+    out = np.zeros((3, len(a)), dtype)
+    divide(a, b, out, grid=len(a), device="cpu")
+    np.testing.assert_array_equal(out, [a // b, a % b, a % 101])
+
+
+@pytest.mark.parametrize("integer", [np.int64, np.uint64])
+@pytest.mark.parametrize("real", [np.float32, np.float64])
+def test_wide_conversions_round_once(integer, real):
+    @sp.kernel
+    def convert(numbers, reals, back):
+        i = sp.global_id(0)
+        reals[i] = numbers[i]
+        back[i] = reals[i] / 3
+
+    numbers = spread(integer)
+    reals, back = np.zeros(len(numbers), real), np.zeros_like(numbers)
+    convert(numbers, reals, back, grid=len(numbers), device="cpu")
+    np.testing.assert_array_equal(reals, numbers.astype(real))
+    np.testing.assert_allclose(back, (reals / 3).astype(integer), rtol=3 * np.finfo(real).eps)
