@@ -9,8 +9,9 @@ use `np`, `math`, the built-in functions and:
 | `a0.address`, `a0.shape[k]`, `a0.strides[k]`, `a0.nbytes` | Of an array; strides are in bytes |
 | `grid[k]`, `group[k]` | Work-items in the grid and in a group, for k = 0, 1, 2 = x, y, z |
 | `base[k]` | The first workgroup of this dispatch, when a grid needs several |
+| `rank` | The number of axes that the launch gave its grid |
 | `report` | The address of the device's report buffer, laid out as below |
-| `variables` | On Vulkan, the address of the writable globals, which start as `extra["variables"]` |
+| `variables` | On Vulkan, the address of writable globals, which start as `extra["variables"]` |
 """
 
 from __future__ import annotations

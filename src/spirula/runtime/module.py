@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -27,7 +28,8 @@ class Module:
     """Get one from `spirula.load` or `Kernel.module`.
 
     `translate` gives fresh IR at each call. `spirv` is the binary of a module that was loaded from
-    one piece of SPIR-V, and `shader` tells whether that is Vulkan's flavour.
+    one piece of SPIR-V, and `shader` tells whether that is Vulkan's flavour. `key` is a hash of
+    the inputs, for the disk cache.
     """
 
     def __init__(
@@ -36,18 +38,20 @@ class Module:
         name: str,
         spirv: bytes | None = None,
         shader: bool = False,
+        key: str | None = None,
     ) -> None:
         self.translate = translate
         self.name = name
         self.spirv = spirv
         self.shader = shader
+        self.key = key
         self._kernels: dict[str, ModuleKernel] = {}
 
     def __repr__(self) -> str:
         return f"<module {self.name}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Module, (self.translate, self.name, self.spirv, self.shader)
+        return Module, (self.translate, self.name, self.spirv, self.shader, self.key)
 
     def __getitem__(self, name: str) -> ModuleKernel:
         """An entry point, to launch by calling it."""
@@ -126,8 +130,9 @@ def load(*sources: Input, include_dirs: Sequence[str] = (), defines: Sequence[st
         for source in sources
     )
     name, translate = ", ".join(source.name for source in read), partial(inputs.translate, read)
+    key = "".join(hashlib.sha256(source.data).hexdigest() for source in read)
     if len(read) > 1 or read[0].format == "llvm":
-        return Module(_Eager(translate), name)
+        return Module(_Eager(translate), name, key=key)
     parsed = read[0].spirv_module()
     spirv.check(parsed)
     model = next(i for i in parsed.instructions if i.opcode == op.MemoryModel)
@@ -135,7 +140,7 @@ def load(*sources: Input, include_dirs: Sequence[str] = (), defines: Sequence[st
     if parsed.text or parsed.byte_order != "<":
         parsed.byte_order = "<"
         data = spirv.encode(parsed)
-    return Module(translate, name, data, model.operands[0] not in _KERNEL_ADDRESSING)
+    return Module(translate, name, data, model.operands[0] not in _KERNEL_ADDRESSING, key)
 
 
 class _Eager:

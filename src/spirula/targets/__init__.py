@@ -10,6 +10,7 @@ import importlib
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir.interface import Options, Program
+from spirula.targets.headroom import headroom
 
 # A target's name starts with one of these.
 _MODULES = {
@@ -22,7 +23,9 @@ def build(module: ir.Module, options: Options) -> Program:
     """Compiles a module for `options.target`. The module is changed, and cannot be used again."""
     for prefix, name in _MODULES.items():
         if options.target.startswith(prefix):
-            program: Program = importlib.import_module(f"{__name__}.{name}").build(module, options)
+            target = importlib.import_module(f"{__name__}.{name}")
+            with headroom:
+                program: Program = target.build(module, options)
             return program
     raise CompileError(
         f"unknown target {options.target!r}",

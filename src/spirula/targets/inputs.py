@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from spirula import ir, spirv
 from spirula.errors import CompileError, FormatError
+from spirula.targets.headroom import headroom
 
 MAX_BYTES = 256 << 20
 
@@ -102,6 +103,11 @@ def _compile_glsl(
 
 def translate(sources: Sequence[Source]) -> ir.Module:
     """The IR of the inputs, linked."""
+    with headroom:
+        return _translate(sources)
+
+
+def _translate(sources: Sequence[Source]) -> ir.Module:
     modules = []
     if llvm := [source.data for source in sources if source.format == "llvm"]:
         from spirula.frontends import llvm as llvm_front_end
