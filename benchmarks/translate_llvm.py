@@ -82,9 +82,8 @@ def main():
         text = chain(size)
         for target in ("opencl", "vulkan"):
             seconds = best(lambda: sp.load(text).compile(target), 1)  # noqa: B023
-            print(
-                f"{size} instructions to {target}: {seconds:.2f} s, {seconds / size * 1e6:.1f} us each"
-            )
+            each = seconds / size * 1e6
+            print(f"{size} instructions to {target}: {seconds:.2f} s, {each:.1f} us each")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,10 @@ from spirula.passes.structurize import structurize
 from tests.frontends.llvm.programs import opencl
 
 SOURCE = """
-__attribute__((noinline)) uint8 turn(uint8 v, int lane) { v[lane] += v[7 - lane]; return v.s12345670; }
+__attribute__((noinline)) uint8 turn(uint8 v, int lane) {
+    v[lane] += v[7 - lane];
+    return v.s12345670;
+}
 
 kernel void k(global uint8 *x, global ulong4 *wide, int rounds) {
     uint8 v = *x;

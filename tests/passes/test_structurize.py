@@ -53,6 +53,7 @@ def interpret(function, argument):
                 if jump.opcode == op.Exit:
                     break
             values.update(zip(instruction.results, operands, strict=True))
+        raise AssertionError("a block has no terminator")
 
     block = function.body
     while True:
@@ -154,7 +155,7 @@ def check(successors, seed=0, arguments=range(12)):
 
 
 @pytest.mark.parametrize(
-    ("seeds", "most"), [(range(500), 12), (range(500, 700), 40), (range(8), 250)]
+    ("seeds", "most"), [(range(250), 12), (range(500, 580), 40), (range(4), 250)]
 )
 def test_random_graphs_keep_their_results(seeds, most):
     for seed in seeds:

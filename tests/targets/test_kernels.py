@@ -9,7 +9,8 @@ def test_local_arguments_of_growing_sizes(device):
     """Past four sizes the launcher compiles a variant that takes any."""
     module = sp.load(opencl("""
     kernel void k(local char *flags, global int *out, local int *values, int n) {
-        for (int i = get_local_id(0); i < n; i += get_local_size(0)) flags[i] = i % 2, values[i] = i;
+        for (int i = get_local_id(0); i < n; i += get_local_size(0))
+            flags[i] = i % 2, values[i] = i;
         barrier(CLK_LOCAL_MEM_FENCE);
         for (int i = get_local_id(0); i < n; i += get_local_size(0))
             atomic_add(out, flags[n - 1 - i] * values[n - 1 - i]);
@@ -25,7 +26,8 @@ def test_the_positions_of_an_opencl_launch(device, grid):
     source = """
     __attribute__((noinline)) int rank() { return get_work_dim(); }
     kernel void k(global int *out) {
-        out[get_global_linear_id()] = rank() + get_global_offset(1) + 10 * get_global_size(rank());
+        out[get_global_linear_id()] =
+            rank() + get_global_offset(1) + 10 * get_global_size(rank());
     }"""
     out = np.zeros(np.prod(grid), np.int32)
     sp.load(opencl(source, "-cl-std=CL2.0"))["k"](out, grid=grid)

@@ -87,7 +87,7 @@ def test_linking_text_with_bitcode(device):
     assert data[0] == 42
     with pytest.raises(sp.CompileError, match="k uses twice, which is not defined"):
         sp.load(caller).compile("vulkan")
-    with pytest.raises(sp.CompileError, match="twice.*multiply defined"):
+    with pytest.raises(sp.CompileError, match=r"twice.*multiply defined"):
         sp.load(callee, callee)
 
 

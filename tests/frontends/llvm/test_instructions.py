@@ -101,8 +101,9 @@ def test_a_linked_list_of_packed_constants(device):
         "ptr addrspace(1) %out",
         """@first = addrspace(2) constant %Node <{i8 0, i32 100, ptr addrspace(2)
             getelementptr ([2 x %Node], ptr addrspace(2) @rest, i32 0, i32 1)}>
-        @rest = addrspace(2) constant [2 x %Node] [%Node <{i8 0, i32 3, ptr addrspace(2) null}>,
-            %Node <{i8 0, i32 20, ptr addrspace(2) @rest}>]
+        @rest = addrspace(2) constant [2 x %Node] [%Node zeroinitializer,
+            %Node <{i8 0, i32 20, ptr addrspace(2) @last}>]
+        @last = addrspace(2) constant %Node <{i8 0, i32 3, ptr addrspace(2) null}>
         """.replace("%Node", "<{i8, i32, ptr addrspace(2)}>"),
     )(out, grid=1)
     assert out[0] == 123
@@ -110,14 +111,15 @@ def test_a_linked_list_of_packed_constants(device):
 
 def test_lines_of_one_shape_may_name_different_types(device):
     out = np.zeros(8, np.int32)
-    text = b'%0 = type {i32, i32}\n%"a %b" = type {[3 x i32], i32}\n' + module_text(
+    text = module_text(
         """%0 = getelementptr %0, ptr addrspace(1) %out, i64 1, i32 1
         %"a %b" = getelementptr %"a %b", ptr addrspace(1) %out, i64 1, i32 1
         store i32 5, ptr addrspace(1) %0
         store i32 6, ptr addrspace(1) %"a %b" """,
         "ptr addrspace(1) %out",
     )
-    sp.load(text)["main"](out, grid=1)
+    types = b'%0 = type {i32, i32}\n%"a %b" = type {[3 x i32], i32}\n'
+    sp.load(text.replace(b"declare", types + b"declare"))["main"](out, grid=1)
     assert out.tolist() == [0, 0, 0, 5, 0, 0, 0, 6]
 
 
@@ -175,7 +177,8 @@ def test_one_work_item_wins_a_compare_and_swap(device):
 def test_built_in_variables(device):
     out = np.zeros((2, 3), np.int64)
     kernel(
-        """%g = addrspacecast ptr addrspace(1) @__spirv_BuiltInGlobalInvocationId to ptr addrspace(4)
+        """%g = addrspacecast ptr addrspace(1) @__spirv_BuiltInGlobalInvocationId
+            to ptr addrspace(4)
         %p = getelementptr i64, ptr addrspace(4) %g, i64 1
         %y = load i64, ptr addrspace(4) %p
         %sizes = load <3 x i64>, ptr addrspace(1) @__spirv_BuiltInGlobalSize

@@ -24,7 +24,8 @@ def expectations(width):
         return max(-top, min(top - 1, value))
 
     def call(name, *operands):
-        return f"call {type} @llvm.{name}.{type}({', '.join(o if ' ' in o else f'{type} {o}' for o in operands)})"
+        typed = ", ".join(text if " " in text else f"{type} {text}" for text in operands)
+        return f"call {type} @llvm.{name}.{type}({typed})"
 
     table = {
         f"add {type} %a, %b": lambda a, b, s: a + b,

@@ -85,7 +85,8 @@ __attribute__((noinline)) float4 fetch(image2d_t image, sampler_t sampler, int2 
 kernel void shift(image2d_t source, write_only image2d_t target, global const float *gains) {
     local float staged[4];
     event_t copies[2];
-    for (int k = 0; k < 2; k++) copies[k] = async_work_group_copy(staged + 2 * k, gains + 2 * k, 2, 0);
+    for (int k = 0; k < 2; k++)
+        copies[k] = async_work_group_copy(staged + 2 * k, gains + 2 * k, 2, 0);
     wait_group_events(2, copies);
     int2 place = (int2)(get_global_id(0), get_image_height(source) - 1);
     write_imagef(target, place, fetch(source, edge, place + (int2)(1, 0)) * staged[place.x]);
@@ -122,7 +123,8 @@ QUEUES = """
 kernel void relay(read_only pipe int source, write_only pipe int target, global int *x) {
     int packet;
     reserve_id_t place = work_group_reserve_write_pipe(target, get_pipe_num_packets(source));
-    if (is_valid_reserve_id(place) && !read_pipe(source, &packet)) write_pipe(target, place, 0, &packet);
+    if (is_valid_reserve_id(place) && !read_pipe(source, &packet))
+        write_pipe(target, place, 0, &packet);
     work_group_commit_write_pipe(target, place);
     clk_event_t done;
     enqueue_kernel(get_default_queue(), 0, ndrange_1D(8), 0, NULL, &done, ^{ x[0]++; });
@@ -159,8 +161,9 @@ def test_our_own_output_reads_back(device, route):
 def test_notes():
     source = """
     #pragma OPENCL FP_CONTRACT OFF
-    __attribute__((reqd_work_group_size(4, 2, 1), work_group_size_hint(8, 1, 1), vec_type_hint(float4)))
-    kernel void k(global const float4 *restrict weights, global volatile float *out, char gain) {
+    __attribute__((reqd_work_group_size(4, 2, 1), work_group_size_hint(8, 1, 1)))
+    __attribute__((vec_type_hint(float4))) kernel void k(global const float4 *restrict weights,
+        global volatile float *out, char gain) {
         *out = weights->x * gain + weights->y;
     }"""
     module = translate([opencl(source, "-g", "-cl-kernel-arg-info")])
@@ -179,7 +182,7 @@ def test_notes():
     assert Decoration.Volatile in out.decorations
     assert gain.decorations[Decoration.FuncParamAttr] == (FunctionParameterAttribute.Sext,)
     (store,) = (i for i in function.instructions() if i.opcode == ir.op.Store)
-    assert (store.location.line, store.flags) == (5, ir.VOLATILE)
+    assert (store.location.line, store.flags) == (6, ir.VOLATILE)
 
 
 @pytest.mark.parametrize(
@@ -187,7 +190,8 @@ def test_notes():
     [
         ("_Z5clampDv4_jS_S_", ("clamp", ["j", "j", "j"])),
         ("_Z10atomic_maxPU3AS1Vii", ("atomic_max", ["i", "i"])),
-        ("_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_f", ("read_imagef", ["ocl_image2d_ro", "ocl_sampler", "f"])),
+        ("_Z11read_imagef14ocl_image2d_ro11ocl_samplerDv2_f",
+         ("read_imagef", ["ocl_image2d_ro", "ocl_sampler", "f"])),
         ("_Z3maxImET_S0_S0_", ("max", ["m", "m"])),
         ("_ZN3std4sqrtEf", None),
     ],

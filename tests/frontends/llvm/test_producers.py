@@ -22,7 +22,8 @@ PRELUDE = """
 #define THREAD __builtin_amdgcn_workitem_id_x()
 #define BLOCK __builtin_amdgcn_workgroup_id_x()
 #define WIDTH __builtin_amdgcn_workgroup_size_x()
-#define __syncthreads() __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"), __builtin_amdgcn_s_barrier()
+#define __syncthreads() \\
+    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"), __builtin_amdgcn_s_barrier()
 #else
 #include <__clang_cuda_builtin_vars.h>
 #define THREAD threadIdx.x
@@ -86,7 +87,8 @@ def test_warp_shuffles_need_32_lanes():
     source = """__global__ void total(int *x) {
         int v = x[THREAD];
         for (int step = 8; step; step /= 2) v += __nvvm_shfl_sync_down_i32(~0u, v, step, 0x101f);
-        x[THREAD] = __nvvm_shfl_sync_idx_i32(~0u, v, 0, 0x101f) + __nvvm_vote_ballot_sync(~0u, THREAD == 5);
+        x[THREAD] = __nvvm_shfl_sync_idx_i32(~0u, v, 0, 0x101f)
+            + __nvvm_vote_ballot_sync(~0u, THREAD == 5);
     }"""
     x = np.arange(32, dtype=np.int32)
     sp.load(compiled(PRELUDE + source, *CUDA, "-O2"))["total"](x, grid=32, group=32, device="cpu")
@@ -159,7 +161,8 @@ def test_arguments_in_a_buffer_as_ldc_passes_them_for_vulkan(flag):
     buffer = 'target("spirv.VulkanBuffer", [0 x {i64, float}], 12, 0)'
     text = f"""target triple = "spirv1.6-unknown-vulkan1.3-compute"
     @name = private constant [5 x i8] c"args\\00"
-    declare {buffer} @llvm.spv.resource.handlefrombinding(i32, i32, i32, i32, {flag.replace(" false", "")}ptr)
+    declare {buffer} @llvm.spv.resource.handlefrombinding(
+      i32, i32, i32, i32, {flag.replace(" false", "")}ptr)
     declare ptr addrspace(11) @llvm.spv.resource.getpointer({buffer}, i32)
     define spir_func void @fill(ptr addrspace(1) %x, float %value) {{
       %i = call i32 @llvm.spv.thread.id.i32(i32 0)
@@ -168,7 +171,8 @@ def test_arguments_in_a_buffer_as_ldc_passes_them_for_vulkan(flag):
       ret void
     }}
     define spir_kernel void @fill_kernel() "hlsl.shader"="compute" "hlsl.numthreads"="4,1,1" {{
-      %h = call {buffer} @llvm.spv.resource.handlefrombinding(i32 0, i32 0, i32 1, i32 0, {flag}ptr @name)
+      %h = call {buffer} @llvm.spv.resource.handlefrombinding(
+        i32 0, i32 0, i32 1, i32 0, {flag}ptr @name)
       %p = call ptr addrspace(11) @llvm.spv.resource.getpointer({buffer} %h, i32 0)
       %arguments = load {{i64, float}}, ptr addrspace(11) %p
       %address = extractvalue {{i64, float}} %arguments, 0

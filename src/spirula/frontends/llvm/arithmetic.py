@@ -234,7 +234,8 @@ def from_fields(builder: ir.Builder, fields: Sequence[bits.Field], type: ir.Type
     lanes, scalar = bits.repack(builder, fields, _field_widths(type)), legal(type).scalar
     if scalar is ir.boolean:
         return bits.from_lanes(builder, [builder.compare(op.INotEqual, v, 0) for v in lanes])
-    return bits.from_lanes(builder, [builder.bitcast(lane, scalar) for lane in lanes])
+    words = (builder.resize(lane, ir.Int(bit_width(scalar)), signed=False) for lane in lanes)
+    return bits.from_lanes(builder, [builder.bitcast(word, scalar) for word in words])
 
 
 def reinterpret(builder: ir.Builder, value: ir.Value, source: ir.Type, target: ir.Type) -> ir.Value:

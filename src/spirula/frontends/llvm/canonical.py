@@ -16,7 +16,11 @@ from spirula.worker import Crash, isolated
 _BITCODE_MAGICS = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")
 _PARSE_ERROR = re.compile(r"<string>:(\d+):\d+: error: (.*)")
 # LLVM 21 has a flag before the name, which LLVM 22 neither takes nor upgrades.
-_BINDING_FLAG = re.compile(r"(@llvm\.spv\.resource\.handlefrom.*), i1\b[^,]*(?=, ptr)")
+_BINDING_FLAG = re.compile(
+    r"(@llvm\.spv\.resource\.handlefrom.*\(\s*i32[^()]*), i1\b[^,]*(?=, ptr)"
+)
+# Up to LLVM 20 a kernel could be called under its own calling convention.
+_KERNEL_CALL = re.compile(r"(\bcall (?:[a-z]+ )*)(?:spir|amdgpu|ptx)_kernel\b")
 
 
 def canonical_text(sources: Sequence[bytes]) -> str:
@@ -77,7 +81,10 @@ def _parse(source: bytes, context: Any) -> Any:
     try:
         module.verify()
     except RuntimeError as error:
-        module.close()
+        with module:
+            mended, count = _KERNEL_CALL.subn(r"\1spir_func", text or str(module))
+        if count:
+            return _parse(mended.encode(), context)
         raise _verifier_error(str(error), text) from None
     return module
 

@@ -7,7 +7,6 @@ of its push constants. A CUDA kernel's `extern __shared__` array becomes a last,
 from __future__ import annotations
 
 from itertools import count
-from typing import cast
 
 from spirula import ir
 from spirula.errors import CompileError
@@ -105,15 +104,23 @@ def _number_bindings(buffers: dict[tuple[int, ...], ir.Parameter]) -> None:
 def _bind_kernel(function: ir.Function, symbols: Symbols) -> None:
     buffers: dict[tuple[int, ...], ir.Parameter] = {}
     replaced: dict[ir.Value, ir.Value] = {}
+    # HLSL keeps each handle in a variable of the module, which it sets once.
     handles: dict[ir.Value, ir.Parameter] = {}
+
+    def is_resolved(old: ir.Instruction) -> bool:
+        if old.opcode == BINDING:
+            new = ir.Parameter(old.type, _text(old.operands[0]))
+            replaced[old] = buffers.setdefault(old.immediates, new)
+        elif old.opcode == op.Load and old.operands[0] in handles:
+            replaced[old] = handles[old.operands[0]]
+        elif old.opcode == op.Store and isinstance(old.operands[0], ir.Global):
+            if isinstance(buffer := replaced.get(old.operands[1]), ir.Parameter):
+                handles[old.operands[0]] = buffer
+                return True
+        return old in replaced
+
     for block in function.blocks:
-        for old in block.instructions:
-            if old.opcode == BINDING:
-                new = ir.Parameter(old.type, _text(old.operands[0]))
-                replaced[old] = buffers.setdefault(old.immediates, new)
-            elif old.opcode == op.Store and old.operands[1] in replaced:
-                handles[old.operands[0]] = cast(ir.Parameter, replaced[old.operands[1]])
-        block.instructions = [old for old in block.instructions if old.opcode != BINDING]
+        block.instructions = [old for old in block.instructions if not is_resolved(old)]
     _number_bindings(buffers)
     function.parameters += [buffers[place] for place in sorted(buffers)]
     builder = ir.Builder(ir.Block())
