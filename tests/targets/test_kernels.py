@@ -27,7 +27,8 @@ def test_the_positions_of_an_opencl_launch(device, grid):
     __attribute__((noinline)) int rank() { return get_work_dim(); }
     kernel void k(global int *out) {
         out[get_global_linear_id()] =
-            rank() + get_global_offset(1) + 10 * get_global_size(rank());
+            rank() + get_global_offset(1)
+            + 10 * get_global_size(rank());
     }"""
     out = np.zeros(np.prod(grid), np.int32)
     sp.load(opencl(source, "-cl-std=CL2.0"))["k"](out, grid=grid)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir import op
@@ -126,7 +128,7 @@ def derive_launch_positions(module: ir.Module) -> None:
         found = (i.immediates[0] for i in function.instructions() if i.opcode == op.BuiltIn)
         return BuiltIn.WorkDim in found
 
-    def lower(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    def lower(function: ir.Function, builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         kind, type = old.immediates[0], old.type
         if kind == BuiltIn.GlobalOffset:
             return ir.zero(type)
@@ -146,4 +148,4 @@ def derive_launch_positions(module: ir.Module) -> None:
         inline_calls(module, uses_rank)
     for function in module.definitions():
         if contains(function.blocks, op.BuiltIn):
-            rewrite(function, {op.BuiltIn: lower})
+            rewrite(function, {op.BuiltIn: partial(lower, function)})

@@ -161,7 +161,9 @@ def compare_floats(
         return builder.compare(FLOAT_PREDICATES[predicate], left, right)
     test = op.FOrdEqual if predicate == "ord" else op.FUnordNotEqual
     join = op.LogicalAnd if predicate == "ord" else op.LogicalOr
-    return builder.binary(join, *(builder.compare(test, value, value) for value in (left, right)))
+    return builder.binary(
+        join, builder.compare(test, left, left), builder.compare(test, right, right)
+    )
 
 
 def cast(

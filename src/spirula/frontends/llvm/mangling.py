@@ -28,7 +28,8 @@ def demangle(symbol: str) -> tuple[str, list[str]] | None:
 
 
 def _types(text: str, substitutions: list[str], arguments: list[str]) -> tuple[list[str], str]:
-    found, position = [], 0
+    found: list[str] = []
+    position = 0
     while True:
         wrappers = 0
         while prefix := _PREFIX.match(text, position):

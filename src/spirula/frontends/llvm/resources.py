@@ -62,7 +62,7 @@ def _drop(module: ir.Module, variables: list[ir.Global]) -> None:
 
 def _members(symbols: Symbols) -> dict[ir.Global, tuple[ir.Global, ir.Type, int]]:
     """Each member of a constant buffer is a variable. This gives its buffer, and its offset."""
-    found = {}
+    found: dict[ir.Global, tuple[ir.Global, ir.Type, int]] = {}
     for handle, *members in symbols.metadata.nodes("!hlsl.cbs"):
         type = symbols.declared_types.get(handle)
         if isinstance(type, types.Resource) and isinstance(layout := type.contents, ir.Struct):
@@ -114,7 +114,8 @@ def _bind_kernel(function: ir.Function, symbols: Symbols) -> None:
         elif old.opcode == op.Load and old.operands[0] in handles:
             replaced[old] = handles[old.operands[0]]
         elif old.opcode == op.Store and isinstance(old.operands[0], ir.Global):
-            if isinstance(buffer := replaced.get(old.operands[1]), ir.Parameter):
+            buffer = replaced.get(old.operands[1])
+            if isinstance(buffer, ir.Parameter):
                 handles[old.operands[0]] = buffer
                 return True
         return old in replaced

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.frontends.llvm import bits, resources, types
-from spirula.frontends.llvm.builtins import maths
 from spirula.frontends.llvm.builtins.call import Call, Family
 from spirula.frontends.llvm.builtins.groups import SUBGROUP
 from spirula.frontends.llvm.builtins.intrinsics import TYPES
@@ -99,10 +100,14 @@ def _sign(call: Call) -> ir.Value:
         if call.is_float()
         else (op.SGreaterThan, op.SLessThan)
     )
-    signs = (
+    above, below = (
         bits.from_bool(builder, builder.compare(test, value, 0), call.result) for test in tests
     )
-    return builder.binary(op.ISub, *signs)
+    return builder.binary(op.ISub, above, below)
+
+
+def _combine(call: Call, opcode: int, values: list[ir.Value]) -> ir.Value:
+    return reduce(lambda left, right: call.emit(opcode, left, right), values)
 
 
 @family(rf"llvm\.spv\.(all|any){TYPES}")
@@ -114,23 +119,22 @@ def _any_or_all(call: Call) -> ir.Value:
         else call.condition(0)
     )
     opcode = op.LogicalAnd if call.words[0] == "all" else op.LogicalOr
-    return maths.combine(call, opcode, bits.lanes_of(builder, tests))
+    return _combine(call, opcode, bits.lanes_of(builder, tests))
 
 
 @family(rf"llvm\.spv\.[su]dot{TYPES}")
 def _integer_dot(call: Call) -> ir.Value:
-    products = call.builder.binary(op.IMul, *call.arguments)
-    return maths.combine(call, op.IAdd, bits.lanes_of(call.builder, products))
+    products = call.emit(op.IMul, *call.arguments, type=call.arguments[0].type)
+    return _combine(call, op.IAdd, bits.lanes_of(call.builder, products))
 
 
 @family(r"llvm\.spv\.dot4add\.([iu])8packed")
 def _packed_dot(call: Call) -> ir.Value:
     builder, (total, *words), signed = call.builder, call.arguments, call.words[0] == "i"
     bytes_ = (builder.bitcast(word, ir.Vector(ir.i8, 4)) for word in words)
-    products = builder.binary(
-        op.IMul, *(builder.resize(v, ir.Vector(ir.i32, 4), signed) for v in bytes_)
-    )
-    return maths.combine(call, op.IAdd, [total, *bits.lanes_of(builder, products)])
+    left, right = (builder.resize(vector, ir.Vector(ir.i32, 4), signed) for vector in bytes_)
+    products = builder.binary(op.IMul, left, right)
+    return _combine(call, op.IAdd, [total, *bits.lanes_of(builder, products)])
 
 
 @family(rf"llvm\.spv\.firstbit(low|uhigh|shigh){TYPES}")

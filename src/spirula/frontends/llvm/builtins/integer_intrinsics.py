@@ -6,8 +6,6 @@ just as it should, and the result is shifted down.
 
 from __future__ import annotations
 
-from functools import reduce
-
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.frontends.llvm import arithmetic, bits, types
@@ -125,9 +123,9 @@ def _funnel_shift(call: Call) -> ir.Value:
 
 @family(rf"llvm\.([su])(add|sub)\.sat{TYPES}")
 def _saturating(call: Call) -> ir.Value:
-    numbers, spare = _numbers(call, 2)
+    (left, right), spare = _numbers(call, 2)
     opcode = OPCODES["{}_{}_sat".format(*call.words)]
-    result = call.builder.binary(opcode, *(_raise(call, value, spare) for value in numbers))
+    result = call.builder.binary(opcode, _raise(call, left, spare), _raise(call, right, spare))
     return _lower(call, result, spare)
 
 
@@ -170,7 +168,7 @@ def _with_overflow(call: Call) -> ir.Value:
         )
     else:
         pairs = (left, value), (right, value if name == "add" else left)
-        differences = [builder.binary(op.BitwiseXor, *pair) for pair in pairs]
-        both = reduce(lambda a, b: builder.binary(op.BitwiseAnd, a, b), differences)
+        first, second = (builder.binary(op.BitwiseXor, *pair) for pair in pairs)
+        both = builder.binary(op.BitwiseAnd, first, second)
         overflows = builder.compare(op.SLessThan, both, 0)
     return builder.construct(call.result, (_lower(call, value, spare), overflows))

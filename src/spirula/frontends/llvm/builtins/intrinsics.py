@@ -83,7 +83,7 @@ def _extreme(builder: ir.Builder, name: str, left: ir.Value, right: ir.Value) ->
     if name in _MATHS:
         return builder.binary(_MATHS[name], left, right)
     smaller, integers = name == "minimum", left.type.with_scalar(ir.Int(types.bit_width(left.type)))
-    patterns = (builder.bitcast(value, integers) for value in (left, right))
+    patterns = builder.bitcast(left, integers), builder.bitcast(right, integers)
     tie = builder.bitcast(
         builder.binary(op.BitwiseOr if smaller else op.BitwiseAnd, *patterns), left.type
     )

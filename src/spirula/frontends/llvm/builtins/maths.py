@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import reduce
-
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.frontends.llvm import arithmetic, bits
@@ -130,7 +128,3 @@ def convert(call: Call, opcode: int, saturated: bool, rounding: str) -> ir.Value
     if rounding and opcode not in (op.SConvert, op.UConvert):
         made.decorations = {Decoration.FPRoundingMode: (ROUNDING[rounding],)}
     return made
-
-
-def combine(call: Call, opcode: int, values: list[ir.Value]) -> ir.Value:
-    return reduce(lambda left, right: call.emit(opcode, left, right, type=left.type), values)
