@@ -11,7 +11,7 @@ from collections.abc import Callable
 
 from spirula import ir
 from spirula.ir import op
-from spirula.ir.rewrite import rewrite
+from spirula.ir.rewrite import Rule, rewrite
 from spirula.passes import bits
 from spirula.passes.access import root
 
@@ -28,10 +28,12 @@ def expand_memory_intrinsics(module: ir.Module, has_memcpy: bool = False) -> Non
         _copy(builder, copy)
         return None
 
-    if has_memcpy:
-        rewrite(module, {op.CopyMemorySized: move, op.FillMemory: _fill})
-    else:
-        rewrite(module, {op.CopyMemorySized: _copy, op.FillMemory: _fill, op.Store: _store})
+    rules: dict[int, Rule] = {op.CopyMemorySized: move, op.FillMemory: _fill}
+    if not has_memcpy:
+        rules |= {op.CopyMemorySized: _copy, op.Store: _store}
+    for function in module.definitions():
+        if not rules.keys().isdisjoint([found.opcode for found in function.instructions()]):
+            rewrite(function, rules)
 
 
 def _numbers(type: ir.Type) -> set[ir.Type]:

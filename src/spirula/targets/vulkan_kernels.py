@@ -10,13 +10,12 @@ from spirula.errors import CompileError
 from spirula.ir import op
 from spirula.ir.effects import opcode_name
 from spirula.ir.interface import Options
-from spirula.ir.rewrite import rewrite
 from spirula.passes.dead_code import remove_dead_code
 from spirula.passes.inline import inline_calls
 from spirula.passes.positions import derive_positions
 from spirula.passes.program_variables import lay_out_variables, move_variables
 from spirula.passes.scalarize import scalarize
-from spirula.spirv.tables.enums import BuiltIn, StorageClass
+from spirula.spirv.tables.enums import StorageClass
 from spirula.targets.pipeline import Pass
 
 _LACKING = {
@@ -83,12 +82,7 @@ def _lacking(instruction: ir.Instruction) -> str:
 
 
 def _derive_positions(module: ir.Module, options: Options) -> None:
-    def count_axes(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
-        """A dispatch always has three."""
-        return ir.constant(old.type, 3) if old.immediates[0] == BuiltIn.WorkDim else old
-
     derive_positions(module, 0, options.group, ragged=False)
-    rewrite(module, {op.BuiltIn: count_axes})
 
 
 @cache

@@ -37,13 +37,13 @@ def write(module: ir.Module) -> bytes:
         writer.entry_point(function, entry, [*writer.builtins.values(), *variables])
     if not any(module.entries()):
         writer.out.capabilities.add(Capability.Linkage)
-    if ir.f16 in writer.types and not _computes_with_half(module):
+    if ir.f16 in writer.types and not _computes_with_half(writer):
         writer.out.withheld.add(Capability.Float16)
         writer.out.capabilities.add(Capability.Float16Buffer)
     return writer.out.to_bytes()
 
 
-def _computes_with_half(module: ir.Module) -> bool:
+def _computes_with_half(writer: OpenCLWriter) -> bool:
     """Without cl_khr_fp16, a program may only point to halves."""
 
     def holds_half(type: ir.Type) -> bool:
@@ -51,11 +51,9 @@ def _computes_with_half(module: ir.Module) -> bool:
             return any(map(holds_half, type.members))
         return holds_half(type.element) if isinstance(type, ir.Array) else type.scalar is ir.f16
 
-    types = {variable.stored for variable in module.globals}
-    for function in module.functions:
-        types |= {function.result, *(parameter.type for parameter in function.parameters)}
-        for instruction in function.instructions():
-            types |= {instruction.type, *(value.type for value in instruction.operands)}
+    types = {value.type for value in writer.ids}
+    types |= {variable.stored for variable in writer.module.globals}
+    types |= {function.result for function in writer.module.functions}
     return any(map(holds_half, types))
 
 
