@@ -14,7 +14,7 @@ def collatz(start, out):
     n = start[i]
     steps = 0
     while n != 1:
-        if n % 2 == 0:
+        if n % 2 == 0:  # noqa: SIM108 (the branch is what is measured)
             n = n // 2
         else:
             n = 3 * n + 1

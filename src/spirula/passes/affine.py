@@ -6,7 +6,7 @@ count as moving with `i`, and overflow is ignored.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence, Set
 
 from spirula import ir
 from spirula.ir import cl, op
@@ -19,14 +19,12 @@ _FOLLOW_FIRST = frozenset((op.SConvert, op.UConvert, op.SMod, op.SRem, op.UMod, 
 _FOLLOW_MOVING = frozenset((cl.s_min, cl.s_max, cl.u_min, cl.u_max, op.Select, op.BitwiseAnd))
 
 
-def strides(
-    instructions: Sequence[ir.Instruction], moves: Callable[[ir.Instruction], bool]
-) -> dict[ir.Value, float]:
-    """The step of each value that has one, in bytes for a pointer, if what `moves` steps by 1.
+def strides(instructions: Sequence[ir.Instruction], moving: Set[ir.Value]) -> dict[ir.Value, float]:
+    """The step of each value that has one, in bytes for a pointer, if the `moving` ones step by 1.
 
     A loop's carried values keep the steps that they start with.
     """
-    steps: dict[ir.Value, float] = {}
+    steps: dict[ir.Value, float] = dict.fromkeys(moving, 1)
     for instruction in instructions:
         opcode, operands = instruction.opcode, instruction.operands
         if opcode == op.Loop or opcode == op.Exit:
@@ -36,9 +34,6 @@ def strides(
                 else instruction.immediates[0].results
             )
             steps |= {r: steps[v] for r, v in zip(receivers, operands, strict=True) if v in steps}
-        elif not operands:
-            if moves(instruction):
-                steps[instruction] = 1
         elif not steps.keys().isdisjoint(operands):
             step = _step(instruction, [steps.get(operand, 0) for operand in operands])
             if step:

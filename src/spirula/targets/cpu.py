@@ -79,7 +79,7 @@ def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
 
 def _is_native(machine: simd.Machine, instruction: ir.Instruction) -> bool:
     opcode = instruction.opcode
-    if any(value.type.scalar is ir.f16 for value in instruction.operands):
+    if isinstance(instruction.type, ir.Struct) or instruction.operands[0].type.scalar is ir.f16:
         return False
     if instruction.flags & ir.SATURATE:
         return not machine.triple.startswith("x86") and arithmetic.native(instruction)

@@ -14,7 +14,8 @@ In the order of their work:
 | `thread`, `groups` | Build the loops over chunks, rows and groups around the kernel's body |
 | `survey`, `vectorize`, `operations` | Build that body, with control flow under masks |
 | `lanes`, `strides` | Values that differ between lanes, and what is known about them |
-| `memory`, `updates`, `serial`, `subgroups` | Loads and stores; atomics; what runs lane by lane; what crosses lanes |
+| `memory`, `updates` | Loads and stores; atomics |
+| `serial`, `subgroups` | What runs lane by lane; what crosses lanes |
 | `arithmetic` | Replaces the vector operations that processors lack |
 | `resume` | Splits a function at its barriers |
 """

@@ -85,8 +85,7 @@ class Groups:
         if self.resumes:
             self.run_in_turns(group)
         else:
-            width = self.thread.body.plan.width
-            self.each_vector(group, lambda at, count, _: self.thread.run_body(width, at, count))
+            self.each_vector(group, lambda at, count, _: self.thread.run_vector(at, count))
 
     def each_vector(
         self, group: Positions, run: Callable[[Positions, ir.Value | None, ir.Value], None]

@@ -85,7 +85,7 @@ class Emitter(ir.Builder):
     At least one lane is active wherever memory is touched. Inactive lanes hold anything.
     """
 
-    __slots__ = ("machine", "width", "mask_type", "everyone", "mask", "_built", "_visible")
+    __slots__ = ("machine", "width", "mask_type", "everyone", "mask", "retry", "_built", "_visible")
 
     def __init__(self, block: ir.Block, machine: Machine, width: int, mask_bits: int) -> None:
         super().__init__(block)
@@ -95,7 +95,10 @@ class Emitter(ir.Builder):
         self.mask_type = ir.Vector(element, width)
         self.everyone = Mask(ir.splat(self.mask_type, -1), ir.true)
         self.mask = self.everyone
-        self._built: dict[Operand, ir.Value] = {}
+        # Leaving this construct hands the work-items, from their start, to more general code.
+        self.retry: ir.Construct | None = None
+        # The vectors that are visible here, and under `(True, value)` the conditions known to hold.
+        self._built: dict[Operand | tuple[bool, ir.Value], ir.Value] = {}
         self._visible: list[int] = []
 
     def enter(self, block: ir.Block) -> ir.Block:
@@ -120,6 +123,28 @@ class Emitter(ir.Builder):
         results = self.if_(condition, usual, rare)
         self.block.instructions[-1].decorations = {"likely": True}
         return results
+
+    def insist(self, condition: ir.Value) -> None:
+        """Goes on only if the condition holds, and otherwise retries."""
+        pending, retry = [condition], self.retry
+        assert retry
+        while pending:
+            part = pending.pop()
+            if part is ir.true or (True, part) in self._built:
+                continue
+            self._built[True, part] = part
+            if isinstance(part, ir.Instruction) and part.opcode == op.LogicalAnd:
+                pending += part.operands
+            else:
+                self.if_(part, lambda: (), lambda: self.exit(retry).operands)
+                self.block.instructions[-1].decorations = {"likely": True}
+
+    def settle(self, guard: ir.Value) -> ir.Value:
+        """A guard, or true if code that it fails in can be left to a retry."""
+        if self.retry is None:
+            return guard
+        self.insist(guard)
+        return ir.true
 
     def all_of(self, *conditions: ir.Value) -> ir.Value:
         result: ir.Value = ir.true
@@ -165,7 +190,7 @@ class Emitter(ir.Builder):
 
     def _build(self, value: Lanes) -> ir.Value:
         line, recipe = value.line, value.recipe
-        if line and line.guard is ir.true:
+        if line and (line.guard is ir.true or (True, line.guard) in self._built):
             return self._along(line)
         assert recipe
         if line and recipe.opcode in _DIVISIONS:

@@ -35,6 +35,7 @@ def load(emitter: Emitter, type: ir.Type, pointer: Lanes, alignment: int) -> ir.
     step = _elements_apart(line, type)
     if line is None or step is None:
         return _gather(emitter, type, pointer, alignment)
+    line = line._replace(guard=emitter.settle(line.guard))
 
     def whole() -> list[ir.Value]:
         return [_load_strided(emitter, type, line.first, step, alignment)]
@@ -42,17 +43,19 @@ def load(emitter: Emitter, type: ir.Type, pointer: Lanes, alignment: int) -> ir.
     def scattered() -> list[ir.Value]:
         return [_gather_compactly(emitter, type, pointer, alignment)]
 
+    def masked() -> list[ir.Value]:
+        operands = line.first, emitter.condition(mask.vector)
+        return [emitter.append(simd.MaskedLoad, wide, operands, (alignment,))]
+
     if mask.full is ir.true or step == 0:
         return emitter.mostly(line.guard, whole, scattered)[0]
-    if step == 1 and type.size in emitter.machine.masked_sizes:
-        operands = line.first, emitter.condition(mask.vector)
-        return emitter.mostly(
-            line.guard,
-            lambda: [emitter.append(simd.MaskedLoad, wide, operands, (alignment,))],
-            scattered,
-        )[0]
+    can_mask = step == 1 and type.size in emitter.machine.masked_sizes
+    if can_mask and emitter.machine.mask_registers:
+        return emitter.mostly(line.guard, masked, scattered)[0]
+    # Without mask registers, a masked load can cost ten times a plain one.
     safe = emitter.binary(op.LogicalOr, mask.full, _in_one_page(emitter, line, type))
-    return emitter.mostly(emitter.all_of(line.guard, safe), whole, scattered)[0]
+    rare = masked if can_mask and line.guard is ir.true else scattered
+    return emitter.mostly(emitter.all_of(line.guard, safe), whole, rare)[0]
 
 
 def _in_one_page(emitter: Emitter, line: Line, type: ir.Type) -> ir.Value:
@@ -160,7 +163,9 @@ def store(emitter: Emitter, pointer: Operand, value: Operand, alignment: int, ow
     step = _elements_apart(line, type)
     if line is None or step not in (-1, 0, 1):
         each_lane_quickly(emitter, (pointer, value), one)
-    elif step == 0:
+        return
+    line = line._replace(guard=emitter.settle(line.guard))
+    if step == 0:
         emitter.mostly(line.guard, lambda: last_wins(line.first), looped)
     else:
         whole, partial = _consecutive_stores(emitter, line, value, alignment, own)
@@ -216,7 +221,7 @@ def store_fields(emitter: Emitter, pointer: Operand, values: list[Operand], alig
     if line and line.stride == size * len(values):
         for value in values:
             emitter.vector(value)
-        dense = emitter.all_of(line.guard, emitter.mask.full)
+        dense = emitter.all_of(emitter.settle(line.guard), emitter.mask.full)
         emitter.mostly(dense, lambda: _interleave(emitter, line.first, values, alignment), looped)
     else:
         looped()

@@ -36,6 +36,7 @@ class Operations:
         self.survey = survey
         self.values = dict(values)
         self.totals = totals
+        self.retry = emitter.retry
 
     def get(self, value: ir.Value) -> Operand:
         return self.values.get(value, value)
@@ -45,10 +46,15 @@ class Operations:
         assert not isinstance(found, Lanes)
         return found
 
+    def arrive(self, instruction: ir.Instruction) -> None:
+        self.emitter.location = instruction.location
+        self.emitter.retry = self.retry if instruction in self.survey.early else None
+
     def operation(self, old: ir.Instruction) -> None:
         opcode, operands = old.opcode, [self.get(operand) for operand in old.operands]
         if opcode == simd.Position:
             return
+        self.arrive(old)
         rule = Operations.pure if EFFECTS.get(opcode) == PURE else _RULES.get(opcode)
         result = (rule or Operations.lane_by_lane)(self, old, operands)
         if result is not None:

@@ -11,7 +11,7 @@ from spirula.ir import op, simd
 from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Options
 from spirula.passes import affine
-from spirula.passes.loops import contains
+from spirula.passes.loops import contains, escapes
 from spirula.passes.simd import subgroups
 from spirula.passes.simd.positions import Layout
 from spirula.spirv.tables.enums import BuiltIn
@@ -29,8 +29,8 @@ _ACCESSES = frozenset((op.Load, op.Store, simd.Update, simd.StoreFields, *ATOMIC
 class Plan(NamedTuple):
     """`axes` go from the lanes' axis outwards. With `linear`, lanes run on across a group's rows.
 
-    A row's last items go `tail` at a time, in a masked copy of the body. If that is 0, there is
-    only one copy.
+    Items at edges go `tail` at a time, in a second and more general copy of the body. If that is
+    0, there is only one copy.
     """
 
     axes: tuple[int, ...]
@@ -53,17 +53,10 @@ def make_plan(
     """The plan, and how far each value is expected to move from lane to lane."""
     instructions = function.instructions()
     weights = dict(_weigh(function.body, 1))
-    group = layout.group
-    if layout.linear:
-        candidates = [(BuiltIn.LocalInvocationIndex, 0)]
-    elif group:
-        candidates = [(BuiltIn.LocalInvocationId, a) for a in layout.axes if group[a] >= 4]
-        candidates = candidates or [(BuiltIn.LocalInvocationId, 0)]
-    else:
-        candidates = [(BuiltIn.GlobalInvocationId, axis) for axis in layout.axes]
+    group, reads = layout.group, [i for i in instructions if i.opcode == simd.Position]
     steps = {
-        position: affine.strides(instructions, lambda i, at=position: i.immediates == at)  # type: ignore[misc]
-        for position in candidates[: 1 if layout.subgroups else 3]
+        position: affine.strides(instructions, {i for i in reads if i.immediates == position})
+        for position in _candidates(reads, layout, options)
     }
     best = min(steps, key=lambda at: _access_cost(weights, steps[at]) * (1.5 if at[1] else 1))
     axes = (best[1], *(axis for axis in layout.axes if axis != best[1]))
@@ -79,9 +72,32 @@ def make_plan(
         if group:
             extent = math.prod(group) if layout.linear else group[axes[0]]
             width = min(width, 1 << (extent - 1).bit_length())
-    twice = not group and width > 1 and len(instructions) <= _LONGEST_DUPLICATED
+    waits = any(instruction.opcode == op.ControlBarrier for instruction in instructions)
+    twice = width > 1 and not waits and len(instructions) <= _LONGEST_DUPLICATED
     tail = min(width, max(native, 4)) if twice else 0
     return Plan(axes, width, tail, 8 * size, bool(group), layout.linear), steps[best]
+
+
+def _candidates(
+    reads: list[ir.Instruction], layout: Layout, options: Options
+) -> list[tuple[int, int]]:
+    """The positions that lanes could run along: those that the kernel reads and that are long."""
+    if layout.linear:
+        return [(BuiltIn.LocalInvocationIndex, 0)]
+    kind = BuiltIn.LocalInvocationId if layout.group else BuiltIn.GlobalInvocationId
+
+    def is_long(axis: int) -> bool:
+        if layout.group:
+            return layout.group[axis] >= 4
+        return (
+            options.example is None
+            or axis == layout.axes[0]
+            or options.example(f"grid[{axis}]") >= 8
+        )
+
+    read = {instruction.immediates for instruction in reads}
+    found = [(kind, axis) for axis in layout.axes if (kind, axis) in read and is_long(axis)]
+    return found if found and not layout.subgroups else [(kind, layout.axes[0])]
 
 
 def _weigh(block: ir.Block, weight: int) -> Iterator[tuple[ir.Instruction, int]]:
@@ -128,9 +144,9 @@ def _vectors_in_flight(
     carried = max(
         (sum(v in steps for v in i.operands) for i in hot if i.opcode == op.Continue), default=0
     )
-    if heaviest > 1 and 4 * (carried + 1) <= machine.registers:
-        return 4
-    return 2
+    # A loop that lanes leave one by one also carries a mask and a result.
+    parting = any(i.opcode == op.If and i.operands[0] in steps and escapes(i) for i in hot)
+    return 4 if heaviest > 1 and 4 * (carried + 2 * parting + 1) <= machine.registers else 2
 
 
 def _is_serial(function: ir.Function, instructions: list[ir.Instruction], options: Options) -> bool:

@@ -88,3 +88,5 @@ def widen_pointers(module: ir.Module, options: Options) -> None:
     split_accesses(module, options)
     widen_addresses(module, options)
     retype_values(module, {ir.Pointer(s, None, 32): ir.Pointer(s) for s in _OWN_SPACES})
+    for variable in module.globals:
+        variable.type = ir.Pointer(variable.type.space)

@@ -239,10 +239,11 @@ class _Step:
         return line._replace(guard=self.guard(self.above(line, ir.zero(self.type), True, False)))
 
     def order(self) -> Line | None:
-        pair = self.moving_and_level()
-        if not pair:
-            return None
+        pair, (left, right) = self.moving_and_level(), self.lines
         signed, swapped, negated = _ORDERS[self.recipe.opcode]
+        if not pair:
+            whole = self.unwrapped(left, signed), self.unwrapped(right, signed)
+            return self.result(0, *whole) if left.stride == right.stride else None
         line, limit = pair
         on_left = (line is self.lines[0]) != swapped
         constant = _constant(limit)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 from collections import defaultdict
 from collections.abc import Sequence, Set
 
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir import op, simd
-from spirula.ir.effects import ATOMICS, TERMINATORS
+from spirula.ir.effects import ATOMICS, EFFECTS, TERMINATORS, UNKNOWN, WRITES
 from spirula.passes import uniformity
-from spirula.passes.access import uses_by_root
+from spirula.passes.access import root, uses_by_root
+from spirula.passes.loops import falls_through
 from spirula.passes.simd import subgroups
 from spirula.passes.simd.plan import Plan
 from spirula.spirv.tables.enums import FunctionControl
@@ -30,6 +32,42 @@ def runs_lane_by_lane(callee: ir.Value) -> bool:
     if not isinstance(callee, ir.Function):
         raise CompileError("cpu has no function pointers")
     return bool(callee.control & FunctionControl.DontInline) and callee.result is ir.void
+
+
+def fault_check(instruction: ir.Instruction) -> int | None:
+    """If this is a branch that reports a fault and returns, the side that does not."""
+    if (
+        isinstance(instruction, ir.Construct)
+        and instruction.opcode == op.If
+        and not instruction.results
+    ):
+        for side, (region, other) in enumerate((instruction.regions, instruction.regions[::-1])):
+            *report, last = other.instructions
+            calls = (i.operands[0] for i in report if i.opcode == op.FunctionCall)
+            leaves = target_of(last) != (op.Exit, instruction) and not any(
+                i.regions for i in report
+            )
+            if leaves and falls_through(instruction, region) and any(map(runs_lane_by_lane, calls)):
+                return side
+    return None
+
+
+def _has_effect(instruction: ir.Instruction) -> bool:
+    """Whether running this, or what it holds, twice could be told from running it once."""
+    if instruction.regions:
+        inside = (i for region in instruction.regions for i in region.instructions)
+        return fault_check(instruction) is None and any(map(_has_effect, inside))
+    if instruction.opcode in (op.Store, op.FillMemory):
+        return root(instruction.operands[0]).opcode != op.Variable
+    if instruction.opcode == op.FunctionCall and isinstance(
+        callee := instruction.operands[0], ir.Function
+    ):
+        return any(isinstance(p.type, ir.Pointer) for p in callee.parameters) or any(
+            map(_has_effect, callee.body.instructions)
+        )
+    return instruction.opcode not in TERMINATORS and bool(
+        EFFECTS.get(instruction.opcode, UNKNOWN) & WRITES
+    )
 
 
 def divergent(
@@ -64,6 +102,7 @@ class Survey:
         self.jumps: defaultdict[Target, list[ir.Instruction]] = defaultdict(list)
         self.gathering: set[Target] = set()
         self.leaking: set[Target] = set()
+        self.early: set[ir.Instruction] = set()
         self._walk(function.body, [None])
         instructions = function.instructions()
         self.used = {operand for instruction in instructions for operand in instruction.operands}
@@ -73,8 +112,41 @@ class Survey:
         if plan.width > 1 and any(i.opcode == op.Variable for i in instructions):
             self._find_interleaved(instructions)
 
+    def hopeful(self) -> Survey:
+        """The survey for code that may give up and retry, at the instructions that are `early`.
+
+        Those come before any effect, and before any loop has run to its end and would be wasted.
+        """
+        survey = copy.copy(self)
+        survey.jumps, survey.gathering, survey.leaking = defaultdict(list), set(), set()
+        survey.early = set()
+        survey._find_early(self.function.body, looping=False)
+        survey._walk(self.function.body, [None])
+        return survey
+
+    def _find_early(self, block: ir.Block, looping: bool) -> bool:
+        """Says whether the end of the block is still early."""
+        for instruction in block.instructions:
+            self.early.add(instruction)
+            if instruction.opcode == op.Loop:
+                if _has_effect(instruction):
+                    return False
+                self._find_early(instruction.regions[0], looping=True)
+                if not looping:
+                    return False
+            elif not instruction.regions:
+                if _has_effect(instruction):
+                    return False
+            elif fault_check(instruction) is None and not all(
+                self._find_early(region, looping) for region in instruction.regions
+            ):
+                return False
+        return True
+
     def _walk(self, block: ir.Block, open: list[Target]) -> None:
         for instruction in block.instructions:
+            if instruction in self.early and fault_check(instruction) is not None:
+                continue
             if isinstance(instruction, ir.Construct):
                 inner: list[Target] = [*open, (op.Exit, instruction)]
                 if instruction.opcode == op.Loop:

@@ -55,6 +55,7 @@ class Body:
         self.plan = plan
         self.machine = machine
         self.survey = Survey(kernel, plan)
+        self.hopeful = self.survey.hopeful() if plan.tail else self.survey
 
     def emitter(self, builder: ir.Builder, width: int) -> Emitter:
         return Emitter(builder.block, self.machine, width, self.plan.mask_bits)
@@ -81,7 +82,13 @@ class Body:
             below = Recipe(op.SLessThan, (Lanes(bits, emitter.steps(bits)), active))
             full = emitter.compare(op.SGreaterThanEqual, count, width)
             emitter.mask = Mask(emitter.apply(ir.boolean, below), full)
-        vectorize(emitter, self.survey, known, totals, self.callees.call)
+        vectorize(
+            emitter,
+            self.hopeful if emitter.retry else self.survey,
+            known,
+            totals,
+            self.callees.call,
+        )
 
 
 class Thread:
@@ -105,18 +112,21 @@ class Thread:
         arrays = [self.values[copy.array] for copy in self.deferred.copies]
         for copy in self.deferred.copies:
             self.values[copy.array] = self.start_copy(copy)
-        kind = BuiltIn.WorkgroupId if run_group else BuiltIn.GlobalInvocationId
+        kind, unit = (
+            (BuiltIn.WorkgroupId, 1) if run_group else (BuiltIn.GlobalInvocationId, plan.width)
+        )
 
         def run_row(positions: Positions, start: ir.Value, stop: ir.Value) -> None:
-            def at(first: ir.Value) -> Positions:
-                return {**positions, (kind, plan.axes[0]): first}
+            def run_unit(first: ir.Value) -> None:
+                here = {**positions, (kind, plan.axes[0]): first}
+                if run_group:
+                    run_group(here)
+                else:
+                    self.run_vector(here, builder.binary(op.ISub, stop, first))
 
-            if run_group:
-                builder.for_(start, stop, 1, lambda group: run_group(at(group)))
-            else:
-                self.run_vectors(at, start, stop)
+            count_up(builder, start, stop, unit, run_unit)
 
-        self.each_chunk(kind, 1 if run_group else plan.width, run_row)
+        self.each_chunk(kind, unit, run_row)
         for copy, array in zip(self.deferred.copies, arrays, strict=True):
             self.merge_copy(copy, array)
         builder.return_()
@@ -167,29 +177,51 @@ class Thread:
         builder.continue_(chunks)
         builder.leave()
 
-    def run_vectors(
-        self, at: Callable[[ir.Value], Positions], start: ir.Value, stop: ir.Value
-    ) -> None:
-        builder, plan = self.builder, self.body.plan
+    def run_vector(self, positions: Positions, count: ir.Value | None) -> None:
+        """Runs one vector, or its first `count` lanes if there are that few.
 
-        def whole(first: ir.Value) -> None:
-            self.run_body(plan.width, at(first), None)
-
-        def partial(first: ir.Value) -> None:
-            self.run_body(plan.tail or plan.width, at(first), builder.binary(op.ISub, stop, first))
-
-        if plan.tail:
-            spare = builder.binary(
-                op.BitwiseAnd, builder.binary(op.ISub, stop, start), plan.width - 1
+        With a `tail`, the wide code is only for whole vectors with nothing unusual in them. It has
+        no masks for edges and faults: it gives up, and the narrow code starts them again.
+        """
+        builder, body, plan = self.builder, self.body, self.body.plan
+        if not plan.tail:
+            body.build(
+                body.emitter(builder, plan.width),
+                self.values,
+                positions,
+                count,
+                self.totals[plan.width],
             )
-            middle = builder.binary(op.ISub, stop, spare)
-            count_up(builder, start, middle, plan.width, whole)
-            start = middle
-        count_up(builder, start, stop, plan.tail or plan.width, partial)
+            return
+        done = builder.begin(op.Scope)
+        builder.enter_region(done)
+        retry = builder.begin(op.Scope)
+        emitter = body.emitter(builder, plan.width)
+        emitter.enter_region(retry)
+        emitter.retry = retry
+        if count:
+            emitter.insist(emitter.compare(op.SGreaterThanEqual, count, plan.width))
+        body.build(emitter, self.values, positions, None, self.totals[plan.width])
+        emitter.exit(done)
+        (key,), width = plan.along_lanes(), ir.constant(body.layout.counter, plan.width)
+        stop = builder.binary(cl.s_min, count, width) if count else width
 
-    def run_body(self, width: int, positions: Positions, count: ir.Value | None) -> None:
-        emitter = self.body.emitter(self.builder, width)
-        self.body.build(emitter, self.values, positions, count, self.totals[width])
+        def run_narrow(offset: ir.Value) -> None:
+            moved = {**positions, key: builder.binary(op.IAdd, positions[key], offset)}
+            left = count and builder.binary(op.ISub, count, offset)
+            body.build(
+                body.emitter(builder, plan.tail), self.values, moved, left, self.totals[plan.tail]
+            )
+
+        count_up(
+            builder,
+            ir.zero(width.type),
+            stop if plan.tail < plan.width else width,
+            plan.tail,
+            run_narrow,
+        )
+        builder.exit(done)
+        builder.leave()
 
     # Deferred atomics.
 

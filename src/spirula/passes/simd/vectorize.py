@@ -15,7 +15,7 @@ Everything that crosses a jump is in a variable, which `promote_variables` then 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from spirula import ir
 from spirula.ir import op
@@ -24,7 +24,7 @@ from spirula.passes.loops import falls_through
 from spirula.passes.simd.lanes import Emitter, Lanes, Mask, Operand, line_of
 from spirula.passes.simd.operations import Caller, Operations
 from spirula.passes.simd.prepare import is_cheap
-from spirula.passes.simd.survey import Survey, runs_lane_by_lane, target_of
+from spirula.passes.simd.survey import Survey, fault_check, target_of
 
 
 class _Meeting:
@@ -95,8 +95,8 @@ class _Vectorizer(Operations):
 
     def block(self, block: ir.Block) -> None:
         for instruction in block.instructions:
-            self.emitter.location = instruction.location
             if isinstance(instruction, ir.Construct):
+                self.arrive(instruction)
                 self.construct(instruction)
             elif instruction.opcode in TERMINATORS:
                 self.jump(instruction)
@@ -179,6 +179,9 @@ class _Vectorizer(Operations):
 
     def construct(self, construct: ir.Construct) -> None:
         emitter, survey = self.emitter, self.survey
+        if emitter.retry and (side := fault_check(construct)) is not None:
+            self.insist(side, self.get(construct.operands[0]))
+            return
         splits = construct.opcode == op.If and survey.varies(construct.operands[0])
         if splits and len(survey.jumps[op.Exit, construct]) == 1 and not construct.results:
             for side, region in enumerate(construct.regions):
@@ -244,9 +247,20 @@ class _Vectorizer(Operations):
         taken = self.emitter.unary(op.LogicalNot, line.first) if side else line.first
         return self.emitter.all_of(line.guard, taken)
 
+    def insist(self, side: int, condition: Operand) -> None:
+        """Retries unless every active lane takes this side."""
+        emitter, everyone = self.emitter, self.all_take(side, condition)
+        if everyone is ir.false:
+            everyone = emitter.unary(op.LogicalNot, emitter.any(self.lanes_on(1 - side, condition)))
+        emitter.insist(everyone)
+
     def both_sides(self, branch: ir.Construct, meeting: _Meeting) -> None:
         emitter, condition = self.emitter, self.get(branch.operands[0])
-        mask = emitter.mask
+        mask, line = emitter.mask, line_of(condition)
+        if line and emitter.retry and isinstance(line.first, ir.Constant):
+            emitter.insist(line.guard)
+            self.region(emitter.begin(op.Scope), meeting, branch.regions[line.first is ir.false])
+            return
         for side, region in enumerate(branch.regions):
             if is_cheap(region):
                 lanes = self.lanes_on(side, condition)
@@ -281,13 +295,24 @@ class _Vectorizer(Operations):
         """An `If` with one empty side, and another whose lanes never come back."""
         emitter, condition = self.emitter, self.get(branch.operands[0])
         mask, region = emitter.mask, branch.regions[1 - staying]
+        everyone = self.all_take(staying, condition)
+        # A loop's own end comes to every vector, so it is no reason to retry.
+        target = self.meetings.get(target_of(region.instructions[-1]))
+        if emitter.retry and everyone is not ir.false and target and target.loops == self.loops:
+            emitter.insist(everyone)
+            return
 
         def part() -> Sequence[ir.Value]:
             leaving = self.lanes_on(1 - staying, condition)
             if is_cheap(region):
                 self.speculate(region, leaving)
                 return self.narrow(self.lanes_on(staying, condition))
-            return _if_any(emitter, leaving, region, lambda: leave(leaving), lambda: mask)
+            some = emitter.any(leaving)
+            if fault_check(branch) is None:
+                return emitter.if_(some, lambda: leave(leaving), lambda: mask)
+            return emitter.mostly(
+                emitter.unary(op.LogicalNot, some), lambda: mask, lambda: leave(leaving)
+            )
 
         def leave(leaving: ir.Value) -> Mask:
             meeting = _Meeting(emitter, self.survey, None, (), self.loops)
@@ -298,20 +323,4 @@ class _Vectorizer(Operations):
             self.stack.pop()
             return Mask(self.narrow(self.lanes_on(staying, condition)).vector, ir.false)
 
-        emitter.mask = Mask(*emitter.mostly(self.all_take(staying, condition), lambda: mask, part))
-
-
-def _if_any(
-    emitter: Emitter,
-    lanes: ir.Value,
-    region: ir.Block,
-    some: Callable[[], Mask],
-    none: Callable[[], Mask],
-) -> Sequence[ir.Value]:
-    """A region that reports a fault is rarely entered."""
-    if any(
-        i.opcode == op.FunctionCall and runs_lane_by_lane(i.operands[0])
-        for i in region.instructions
-    ):
-        return emitter.mostly(emitter.unary(op.LogicalNot, emitter.any(lanes)), none, some)
-    return emitter.if_(emitter.any(lanes), some, none)
+        emitter.mask = Mask(*emitter.mostly(everyone, lambda: mask, part))
