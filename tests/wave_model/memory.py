@@ -69,7 +69,7 @@ def buffer_addresses(descriptor, offset, size):
 
 
 def locate(waves, space, pointers, lanes, size, alignment=1):
-    """For each memory that the lanes reach: its windows of `size` bytes, the lanes, their windows."""
+    """For each memory reached: its windows of `size` bytes, the lanes, and each lane's window."""
     if not lanes.size:
         return []
     addresses = pointers[lanes]

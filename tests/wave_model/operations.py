@@ -1,4 +1,4 @@
-"""LLVM's instructions. Each is a function of the waves, the instruction and its operands' values."""
+"""LLVM's instructions. Each takes the waves, the instruction and its operands' values."""
 
 import operator
 

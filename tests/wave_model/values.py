@@ -22,11 +22,11 @@ def dtype_of(type):
 def wrap(value, type):
     """Integers of any kind, cut to the type's width."""
     dtype, bits = dtype_of(type), type.scalar.bits
-    if value.dtype == object or dtype == object:
-        value = value.astype(np.uint8) if value.dtype == bool else value
+    if value.dtype.kind == "O" or dtype.kind == "O":
+        value = value.astype(np.uint8) if value.dtype.kind == "b" else value
         return (value.astype(object) & (1 << bits) - 1).astype(dtype)
     if bits == 1:
-        return value if value.dtype == bool else (value & 1).astype(bool)
+        return value if value.dtype.kind == "b" else (value & 1).astype(bool)
     value = value.astype(dtype, copy=False)
     return value if bits == 8 * dtype.itemsize else value & dtype.type((1 << bits) - 1)
 
@@ -35,7 +35,7 @@ def signed(value, type):
     bits = type.scalar.bits
     if bits == 1:
         return -value.astype(np.int8)
-    if value.dtype == object:
+    if value.dtype.kind == "O":
         return value - (value >> bits - 1 << bits)
     spare = 8 * value.itemsize - bits
     value = value.view(f"i{value.itemsize}")
@@ -58,9 +58,9 @@ def to_bytes(value, type):
             data[:, offset : offset + row.shape[1]] = row
         return data
     lanes = len(value)
-    if value.dtype == bool:
+    if value.dtype.kind == "b":
         return np.packbits(value.reshape(lanes, type.count or 1), axis=1, bitorder="little")
-    if value.dtype == object:
+    if value.dtype.kind == "O":
         data = b"".join(int(item).to_bytes(type.scalar.stored, "little") for item in value.flat)
         return np.frombuffer(data, np.uint8).reshape(lanes, type.stored)
     data = (
@@ -75,9 +75,9 @@ def from_bytes(data, type):
             from_bytes(data[:, at : at + part.stored], part) for part, at in parts_of(type)
         )
     dtype, lanes, count = dtype_of(type), len(data), type.count or 1
-    if dtype == bool:
+    if dtype.kind == "b":
         value = np.unpackbits(data, axis=1, count=count, bitorder="little").astype(bool)
-    elif dtype == object:
+    elif dtype.kind == "O":
         rows = data.reshape(lanes * count, type.scalar.stored)
         value = np.array([int.from_bytes(row.tobytes(), "little") for row in rows], object)
     else:

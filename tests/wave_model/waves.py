@@ -1,8 +1,8 @@
 """Runs a function for a batch of waves.
 
-Blocks run in an order in which each comes after those that branch to it, for all the lanes that wait
-there. A loop repeats as a whole while any lane waits inside it, so lanes that part meet again as
-early as they can, as they do under the EXEC mask.
+Each block runs after those that branch to it, for all the lanes that wait there. A loop repeats
+as a whole while any lane waits inside it, so lanes that part meet again as early as they can, as they
+do under the EXEC mask.
 """
 
 from collections import defaultdict
@@ -23,7 +23,7 @@ def _reach(start, edges):
     """What paths of one or more edges reach, each block after all that it leads to."""
     order, seen, stack = [], set(), [(None, iter(edges[start]))]
     while stack:
-        block, pending = stack[-1]
+        pending = stack[-1][1]
         following = next((b for b in pending if b not in seen), None)
         if following is None:
             order.append(stack.pop()[0])

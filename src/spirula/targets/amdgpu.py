@@ -20,6 +20,7 @@ from spirula.backends.llvm.amdgpu.chips import Chip, find_chip
 from spirula.backends.llvm.amdgpu.hsa import HsaABI
 from spirula.backends.llvm.gpu import plain_symbol
 from spirula.errors import CompileError
+from spirula.ir import cl, op
 from spirula.ir.interface import Interface, Limits, Options, Program
 from spirula.passes.arguments import describe
 from spirula.passes.flatten import flatten
@@ -107,6 +108,20 @@ def _required_wave(module: ir.Module) -> int | None:
 def _passes(module: ir.Module, options: Options, ragged: bool) -> Iterator[Pass]:
     yield from gpu.passes(module, options, is_native, ragged)
     yield _allow_inlining
+    if module.flavour == "shader":
+        yield relax_precision
+
+
+def relax_precision(module: ir.Module) -> None:
+    """Vulkan asks no more of a float32 quotient or root than the hardware's approximations give."""
+    for function in module.functions:
+        for it in function.instructions():
+            if (
+                it.opcode in (op.FDiv, cl.sqrt)
+                and it.type.scalar is ir.f32
+                and not it.flags & ir.EXACT
+            ):
+                it.flags |= ir.FAST
 
 
 def _allow_inlining(module: ir.Module) -> None:

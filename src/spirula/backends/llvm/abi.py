@@ -66,7 +66,11 @@ class ABI:
         raise CompileError(f"{self.name} has no type {type}")
 
     def expression(self, writer: Writer, value: ir.Value) -> str:
-        """An operand that is none of LLVM's constants, such as a specialisation constant."""
+        """An operand that is none of LLVM's constants."""
+        if isinstance(value, ir.Expression):
+            it = ir.Instruction(value.operation, value.type, value.operands, value.immediates)
+            rule = writer.rules.get(it.opcode, self.unknown)
+            return writer.hoisted(value, lambda: rule(writer, it) or "")
         raise CompileError(f"{self.name} cannot evaluate a constant of type {value.type}")
 
     def unknown(self, writer: Writer, instruction: ir.Instruction) -> str | None:

@@ -14,13 +14,14 @@ if TYPE_CHECKING:
     from spirula.backends.llvm.writer import Writer
 
 _ADDRESS_CASTS = (op.Bitcast, op.PtrCastToGeneric, op.GenericCastToPtr)
+_ARITHMETIC = {op.IAdd: "add", op.ISub: "sub", op.BitwiseXor: "xor"}
 _INTEGER_CASTS = {op.ConvertPtrToU: "ptrtoint", op.ConvertUToPtr: "inttoptr"}
 
 
 def operand(writer: Writer, value: ir.Value) -> str:
     """The text of a constant that is not a scalar number."""
     type = value.type
-    if isinstance(value, ir.Composite):
+    if isinstance(value, ir.Composite) and not isinstance(type, ir.Opaque):
         parts = value.parts
         if isinstance(type, ir.Vector) and len(set(parts)) == 1 and not writer.abi.literal:
             return f"splat ({writer.typed(parts[0])})"
@@ -38,12 +39,12 @@ def operand(writer: Writer, value: ir.Value) -> str:
         # Branching on LLVM's `undef` is undefined behaviour, and using the IR's is harmless.
         return "null" if isinstance(type, ir.Pointer) else "zeroinitializer"
     if isinstance(value, ir.Expression):
-        return _address(writer, value)
+        return _expression(writer, value)
     assert not isinstance(value, ir.Instruction | ir.Parameter), "used before it is defined"
     return writer.abi.expression(writer, value)
 
 
-def _address(writer: Writer, value: ir.Expression) -> str:
+def _expression(writer: Writer, value: ir.Expression) -> str:
     operation, operands = value.operation, value.operands
     if operation == op.PtrAdd:
         (scale,) = value.immediates
@@ -53,6 +54,10 @@ def _address(writer: Writer, value: ir.Expression) -> str:
             return writer.name(operands[0])
         if isinstance(operands[0].type, ir.Pointer):
             return f"addrspacecast ({writer.typed(operands[0])} to {writer.type(value.type)})"
+    if operation in _ARITHMETIC:
+        return f"{_ARITHMETIC[operation]} ({', '.join(map(writer.typed, operands))})"
+    if operation in (op.UConvert, op.SConvert) and value.type.size < operands[0].type.size:
+        return f"trunc ({writer.typed(operands[0])} to {writer.type(value.type)})"
     if operation in _INTEGER_CASTS:
         cast = _INTEGER_CASTS[operation]
         return f"{cast} ({writer.typed(operands[0])} to {writer.type(value.type)})"

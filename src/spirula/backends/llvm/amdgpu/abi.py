@@ -7,7 +7,8 @@ import math
 from spirula import ir
 from spirula.backends.llvm import memory
 from spirula.backends.llvm.abi import Rule
-from spirula.backends.llvm.amdgpu import buffers, lanes
+from spirula.backends.llvm.amdgpu import lanes
+from spirula.backends.llvm.amdgpu.buffers import Buffers
 from spirula.backends.llvm.amdgpu.chips import Chip
 from spirula.backends.llvm.gpu import GpuABI, checked_cast, is_subgroup
 from spirula.backends.llvm.writer import Writer
@@ -92,13 +93,14 @@ class AmdABI(GpuABI):
         self.chip = chip
         self.name = chip.name
         self.flush = flush
+        self.buffers = Buffers(chip)
         self.rules: dict[int, Rule] = {
             op.ControlBarrier: _barrier,
             op.GenericCastToPtrExplicit: checked_cast,
             **dict.fromkeys(memory.UPDATES, _atomic_update),
             **dict.fromkeys(APPROXIMATIONS, _approximation),
             **lanes.rules(chip),
-            **buffers.rules(chip),
+            **self.buffers.rules,
         }
 
     def attributes(self, writer: Writer, function: ir.Function) -> str:

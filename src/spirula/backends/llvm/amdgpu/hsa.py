@@ -30,6 +30,7 @@ _HIDDEN = {
     "global_offset": (40, ir.i64),
     "grid_dims": (64, ir.i16),
 }
+_BUFFER_POINTER = ir.Pointer(StorageClass.StorageBuffer)
 _CONSTANT_POINTER = ir.Pointer(StorageClass.UniformConstant)
 
 
@@ -58,6 +59,21 @@ class HsaABI(AmdABI):
         super().__init__(chip, layout, group, flush)
         self.ragged = ragged
         self.rules[op.BuiltIn] = self.builtin
+
+    def parameters(self, writer: Writer, function: ir.Function) -> list[str]:
+        """A shader's buffer arrives as an address and a size, from which it makes a descriptor."""
+        if not function.entry:
+            return super().parameters(writer, function)
+        addresses = {
+            parameter: ir.Parameter(ir.global_pointer)
+            for parameter in function.parameters
+            if parameter.type is _BUFFER_POINTER
+        }
+        declared = [self.argument(writer, addresses.get(p, p)) for p in function.parameters]
+        for pointer, address in addresses.items():
+            descriptor = self.buffers.describe(writer, address, pointer.decorations["buffer"])
+            writer.names[pointer] = self.buffers.bind(writer, pointer, descriptor)
+        return declared
 
     def attributes(self, writer: Writer, function: ir.Function) -> str:
         words = [super().attributes(writer, function)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from spirula import ir
 from spirula.backends.llvm import control, data
-from spirula.backends.llvm.abi import ABI
+from spirula.backends.llvm.abi import ABI, Rule
 from spirula.backends.llvm.spelling import quoted
 from spirula.backends.llvm.spir import metadata
 from spirula.backends.llvm.spir.builtins import Builtins
@@ -43,6 +43,11 @@ _AS_CALLS = (
     *range(op.Any, op.SignBitSet + 1), *range(op.BitFieldInsert, op.BitCount + 1),
     op.Dot, op.QuantizeToF16,
 )  # fmt: skip
+# These also apply to cooperative matrices, which are opaque.
+_ON_MATRICES = (
+    *range(op.CompositeConstruct, op.CompositeInsert + 1), *range(op.ConvertFToU, op.FConvert + 1),
+    *range(op.Bitcast, op.FDiv + 1),
+)  # fmt: skip
 
 
 class SpirABI(ABI):
@@ -79,8 +84,16 @@ class SpirABI(ABI):
         self.rules = {
             **dict.fromkeys(_AS_CALLS, self.builtins.operation),
             **self.builtins.rules(),
+            **{opcode: self.unless_opaque(RULES[opcode]) for opcode in _ON_MATRICES},
             op.FunctionCall: self.call,
         }
+
+    def unless_opaque(self, shared: Rule) -> Rule:
+        def rule(writer: Writer, it: ir.Instruction) -> str | None:
+            whole = it.operands[0] if it.opcode == op.CompositeExtract else it
+            return (self.unknown if isinstance(whole.type, ir.Opaque) else shared)(writer, it)
+
+        return rule
 
     def unknown(self, writer: Writer, instruction: ir.Instruction) -> str | None:
         return self.builtins.operation(writer, instruction)
@@ -98,6 +111,9 @@ class SpirABI(ABI):
         return f"target({', '.join(fields)})"
 
     def expression(self, writer: Writer, value: ir.Value) -> str:
+        if isinstance(value, ir.Composite):
+            made = ir.Expression(op.CompositeConstruct, value.type, value.parts)
+            return super().expression(writer, made)
         if not (isinstance(value, ir.Expression) and value.operation == op.ConstantSampler):
             return super().expression(writer, value)
         # OpenCL C's own bits: normalised coordinates, then the addressing mode, then the filter.

@@ -37,16 +37,18 @@ _NAMED_BY_RESULT = _CONVERSIONS | {
 _UNSIGNED_RESULTS = frozenset(
     (op.ConvertFToU, op.UConvert, op.SatConvertSToU, op.UDot, op.UDotAccSat)
 )
+_ENDING_IN_LANES = range(op.GroupNonUniformInverseBallot, op.GroupNonUniformShuffleDown + 1)
 _ALL, _LAST = slice(None), slice(-1, None)
 # The arguments that the name shows as unsigned. All of a `cl.u_*` function's are too.
 _UNSIGNED_ARGUMENTS: dict[int, slice] = {
     **dict.fromkeys((op.ConvertUToF, op.UConvert, op.SatConvertUToS, op.UDot, op.UDotAccSat), _ALL),
     **dict.fromkeys((op.SubgroupBlockReadINTEL, op.SubgroupBlockWriteINTEL), _ALL),
     **dict.fromkeys((op.AtomicUMin, op.AtomicUMax), slice(0, None, 3)),
-    **dict.fromkeys((op.GroupUMin, op.GroupUMax, op.SubgroupImageBlockWriteINTEL, cl.s_upsample), _LAST),
+    **dict.fromkeys((op.GroupUMin, op.GroupUMax, cl.s_upsample), _LAST),
+    op.SubgroupImageBlockWriteINTEL: _LAST,
     **dict.fromkeys((op.GroupNonUniformUMin, op.GroupNonUniformUMax), slice(2, None)),
     **dict.fromkeys(range(op.SubgroupShuffleINTEL, op.SubgroupShuffleXorINTEL + 1), _LAST),
-    **dict.fromkeys(range(op.GroupNonUniformInverseBallot, op.GroupNonUniformShuffleDown + 1), _LAST),
+    **dict.fromkeys(_ENDING_IN_LANES, _LAST),
     op.GroupNonUniformBroadcast: _LAST,
     op.GroupNonUniformBallotBitExtract: slice(1, None),
 }  # fmt: skip
@@ -99,7 +101,7 @@ def _arguments(it: ir.Instruction) -> list[ir.Value]:
 @cache
 def _base_name(opcode: int) -> str:
     family, _, name = opcode_name(opcode).rpartition(".")
-    return _SET_PREFIXES[family] + name if family else grammar.opcode_name(opcode).replace(" ", "")
+    return _SET_PREFIXES[family] + name if family else name.replace(" ", "")
 
 
 def _is_unsigned_texel(it: ir.Instruction) -> bool:
