@@ -1,16 +1,14 @@
 """Turns a kernel's buffer parameters back into the descriptors that its source declared.
 
 It is for LLVM modules that were written for Vulkan, whose hosts bind buffers by set and binding.
+Each becomes a global with those decorations, which `tables` then tells from device addresses.
 """
 
 from __future__ import annotations
 
 from spirula import ir
 from spirula.ir.rewrite import substitute
-from spirula.passes.retype import retype_values
-from spirula.spirv.tables.enums import Decoration, StorageClass
-
-_BUFFER = ir.Pointer(StorageClass.StorageBuffer)
+from spirula.spirv.tables.enums import Decoration
 
 
 def bind_buffers(module: ir.Module) -> None:
@@ -22,11 +20,13 @@ def bind_buffers(module: ir.Module) -> None:
     pointers = [p for f in kernels for p in f.parameters if isinstance(p.type, ir.Pointer)]
     if not pointers or any(Decoration.Binding not in found.decorations for found in pointers):
         return
-    retype_values(module, {pointer.type: _BUFFER for pointer in pointers})
     module.notes["resources"] = {}
     for function in kernels:
-        buffers = {p: _buffer(p) for p in function.parameters if p.type is _BUFFER}
+        buffers = {p: _buffer(p) for p in function.parameters if p in pointers}
         function.parameters = [found for found in function.parameters if found not in buffers]
+        for parameter in function.parameters:
+            if "push_offset" in parameter.decorations:
+                parameter.decorations["offset"] = parameter.decorations["push_offset"]
         substitute(function.blocks, dict(buffers.items()))
         module.globals += buffers.values()
         module.notes["resources"][function.name] = [*map(_resource, buffers.values())]
@@ -34,7 +34,8 @@ def bind_buffers(module: ir.Module) -> None:
 
 def _buffer(parameter: ir.Parameter) -> ir.Global:
     notes = parameter.decorations
-    buffer = ir.Global(_BUFFER, ir.Array(ir.i8, notes.get("uniform")), parameter.name)
+    assert isinstance(parameter.type, ir.Pointer)
+    buffer = ir.Global(parameter.type, ir.Array(ir.i8, notes.get("uniform")), parameter.name)
     buffer.decorations = dict(notes)
     if notes.get("access") == "read" and "uniform" not in notes:
         buffer.decorations[Decoration.NonWritable] = ()

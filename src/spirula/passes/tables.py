@@ -1,7 +1,7 @@
-"""Moves constant globals into private memory, for targets that cannot give them addresses.
+"""Moves the globals in constant and global memory to spaces that need no addresses.
 
-A pointer to constant or global memory may then lead to a table or to a kernel's argument. Where a
-module has both, those pointers become generic, for `generic` to tell apart.
+A table goes to private memory, and a buffer that has a binding becomes a storage buffer. A pointer
+of their old type may still be a device address, so it becomes generic, for `generic` to resolve.
 """
 
 from __future__ import annotations
@@ -10,26 +10,33 @@ from spirula import ir
 from spirula.ir import op
 from spirula.ir.rewrite import substitute
 from spirula.passes.retype import retype_values
-from spirula.spirv.tables.enums import StorageClass
+from spirula.spirv.tables.enums import Decoration, StorageClass
 
 _ADDRESSED = (StorageClass.UniformConstant, StorageClass.CrossWorkgroup)
 _CASTS = (op.PtrCastToGeneric, op.GenericCastToPtr, op.GenericCastToPtrExplicit)
 
 
-def privatize_tables(module: ir.Module) -> None:
+def relocate_globals(module: ir.Module) -> None:
     tables = [variable for variable in module.globals if variable.type.space in _ADDRESSED]
     arguments = [parameter for function, _ in module.entries() for parameter in function.parameters]
     shared = {variable.type for variable in tables}
     if not shared:
         return
-    private, generic, device = (
+    private, buffer, generic, device = (
         ir.Pointer(space, None, module.pointer_width)
-        for space in (StorageClass.Private, StorageClass.Generic, StorageClass.CrossWorkgroup)
+        for space in (
+            StorageClass.Private,
+            StorageClass.StorageBuffer,
+            StorageClass.Generic,
+            StorageClass.CrossWorkgroup,
+        )
     )
     origins: list[ir.Value] = [*tables, *(found for found in arguments if found.type in shared)]
     retype_values(module, dict.fromkeys(shared, generic))
     for origin in origins:
-        origin.type = private if isinstance(origin, ir.Global) else device
+        origin.type = device
+    for table in tables:
+        table.type = buffer if Decoration.Binding in table.decorations else private
     for variable in module.globals:
         if variable.initializer:
             variable.initializer = _cast_tables(variable.initializer, set(tables), generic)

@@ -48,6 +48,15 @@ def build(module: ir.Module, options: Options) -> Program:
         options = options._replace(limits=options.limits._replace(features=_CORE_FEATURES))
     pipeline.run(module, options, _passes(module, options))
     entries = {function: _describe(function, module, options) for function, _ in module.entries()}
+    if not compute.is_python(module) and any(
+        argument.format.endswith("s")
+        for entry in entries.values()
+        for argument in entry.interface.arguments
+    ):
+        from spirula.targets import vulkan_kernels
+
+        # The code that rebuilds a parameter from words has its type.
+        vulkan_kernels.split_wide_vectors(module)
     flatten(module)
     code = write(module, entries, options.limits, _HIGHEST_VERSIONS[options.target])
     extra = {key: module.notes[key] for key in ("variables", "resources") if key in module.notes}

@@ -42,17 +42,18 @@ def lower(module: ir.Module, options: Options, shared: Iterator[Pass]) -> Iterat
     yield _refuse_unsupported
     yield "limits.refuse_unfit"
     yield _derive_positions
-    yield lambda module: move_variables(module, offsets)
-    yield _split_wide_vectors
+    if offsets:
+        yield lambda module: move_variables(module, offsets)
+    yield split_wide_vectors
     yield "memory_intrinsics.expand_memory_intrinsics"
     yield "accesses.split_accesses"
-    yield "tables.privatize_tables"
+    if options.example is None and options.arguments == "push" and module.flavour == "kernel":
+        yield "bound_buffers.bind_buffers"
+    yield "tables.relocate_globals"
     if _has_generic_pointers(module):
         yield "generic.resolve_generic"
     if module.pointer_width == 32:
         yield "addresses.widen_addresses"
-    if options.example is None and options.arguments == "push" and module.flavour == "kernel":
-        yield "bound_buffers.bind_buffers"
     yield _inline_variable_users
     yield remove_dead_code
 
@@ -90,7 +91,7 @@ def _is_wide(type: ir.Type) -> bool:
     return type.lanes > 4 or (type.lanes > 1 and isinstance(type.scalar, ir.Pointer))
 
 
-def _split_wide_vectors(module: ir.Module) -> None:
+def split_wide_vectors(module: ir.Module) -> None:
     scalarize(module, _is_wide)
 
 
