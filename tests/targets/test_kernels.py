@@ -38,7 +38,8 @@ def test_the_positions_of_an_opencl_launch(device, grid):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_printf(device, level, capsys):
     source = r"""kernel void k(int n, float4 v) {
-        printf("%5d|%-4s|%#x|%hhu|%lu|%c|100%%\n", -n, n > 1 ? "%d" : "no", 255, (uchar)n, -1l, 'A');
+        printf("%5d|%-4s|%#x|%hhu|%lu|%c|100%%\n",
+               -n, n > 1 ? "%d" : "no", 255, (uchar)n, -1l, 'A');
         printf("%.1v4hlf {%e}", v, v.y);
     }"""
     sp.load(opencl(source, level))["k"](300, np.array([1, 2.5, -3, 4], np.float32), grid=1)

@@ -6,6 +6,7 @@ on types and keywords is decided here, once.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -24,6 +25,10 @@ Operands = tuple[Any, ...]
 Build = Callable[[ir.Builder, Operands], ir.Value | None]
 
 _UNDEFINED_LANE = 0xFFFFFFFF
+_ACCESS_FLAGS = {
+    "volatile": ir.VOLATILE, "!nontemporal": ir.NONTEMPORAL, "!invariant.load": ir.INVARIANT,
+}  # fmt: skip
+_HLSL_BUFFER = re.compile(r"addrspace\(1[123]\)")
 
 
 class Line(Parser):
@@ -231,14 +236,18 @@ def _alloca(line: Line) -> Build:
     return build
 
 
-def _access_flags(line: Line) -> int:
-    flags, rest = ir.VOLATILE * ("volatile" in line.keywords), line.rest()
-    return flags | ir.NONTEMPORAL * ("!nontemporal" in rest)
+def _access(line: Line, type: ir.Type) -> tuple[int, int]:
+    """The alignment and flags of a load or store."""
+    alignment, words = int(line.option("align")), {*line.keywords, *line.rest()}
+    # clang lays out HLSL's buffers as packed structs, whose scalars are aligned all the same.
+    if line.symbols.platform.kind == "vulkan" and _HLSL_BUFFER.search("".join(line.tokens)):
+        alignment = max(alignment, type.scalar.alignment)
+    return alignment, sum(flag for word, flag in _ACCESS_FLAGS.items() if word in words)
 
 
 def _load(line: Line) -> Build:
     type, _, _ = line.type(), line.take(), line.operand()
-    alignment, flags = int(line.option("align")), _access_flags(line)
+    alignment, flags = _access(line, type)
     if "atomic" in line.keywords:
         return _atomic_access(line, op.AtomicLoad, legal(type))
     if memory.is_stored_whole(type):
@@ -249,7 +258,7 @@ def _load(line: Line) -> Build:
 def _store(line: Line) -> Build:
     type, _ = line.operand(), line.operand()
     line.operands.reverse()
-    alignment, flags = int(line.option("align")), _access_flags(line)
+    alignment, flags = _access(line, type)
     if "atomic" in line.keywords:
         return _atomic_access(line, op.AtomicStore, ir.void)
     if memory.is_stored_whole(type):

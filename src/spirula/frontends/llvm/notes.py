@@ -134,6 +134,8 @@ def annotate_kernel(header: Header, name: str, metadata: Metadata) -> None:
         if (stage := header.attributes["hlsl.shader"]) != "compute":
             raise CompileError(f"{function.name} is a {stage} shader: only compute is supported")
         group = tuple(map(int, re.findall(r"\d+", header.attributes.get("hlsl.numthreads", "1"))))
+    if "nvvm.reqntid" in header.attributes:
+        group = tuple(map(int, re.findall(r"\d+", header.attributes["nvvm.reqntid"])))
     entry.group, entry.modes = _shape(group) if group else None, modes
     for index, parameter in enumerate(function.parameters):
         listed = {kind: items[index] for kind, items in notes.items() if index < len(items)}

@@ -148,7 +148,12 @@ class Symbols:
             if "ifunc" in attributes:
                 raise CompileError(f"{name} is an ifunc, which is not supported")
             parser.position = parser.tokens.index(",", self._after_signature(parser)) + 1
-            return parser.typed_constant()[1]
+            target = parser.typed_constant()[1]
+            # Zig exports a private function through an alias.
+            exported = linkage_of(attributes, defined=True)
+            if isinstance(target, ir.Symbol) and target.linkage is None and exported is not None:
+                target.name, target.linkage = name_of(name), exported
+            return target
         self.declared_types[name] = type
         number = attributes.get("addrspace", "0")
         pointer = declared = self.platform.numbered_pointer(int(number))

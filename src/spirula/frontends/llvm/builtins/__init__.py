@@ -38,7 +38,7 @@ def find(symbol: str, platform: str) -> Builtin | None:
     families = reserved
     if name.startswith("__spirv_"):
         families = ("spirv",)
-    elif name == "vprintf" and platform == "gpu":
+    elif name in ("vprintf", "__assertfail") and platform == "gpu":
         families = ("gpus",)
     elif not reserved and (name != symbol or name.startswith(_UNMANGLED)):
         families = _OPENCL

@@ -115,7 +115,7 @@ def _hint(call: Call) -> None:
     return None
 
 
-@family(r"llvm\.nvvm\.exit|llvm\.amdgcn\.endpgm")
+@family(r"llvm\.nvvm\.exit|llvm\.amdgcn\.endpgm|__assertfail")
 def _exit(call: Call) -> None:
     call.stop()
 
