@@ -31,6 +31,9 @@ MaskedLoad = define("MaskedLoad", READS)  # Operands: pointer, mask.
 MaskedStore = define("MaskedStore", WRITES)  # Operands: pointer, vector, mask.
 Gather = define("Gather", READS)  # Operands: vector of pointers, mask.
 
+# 1 / sqrt of 16 float32s, to 14 bits. Only AVX-512 has it.
+EstimateRsqrt = define("EstimateRsqrt", PURE)
+
 # An atomic on memory that only this thread sees. Operands: pointer, value. Immediates: its opcode.
 Update = define("Update", READS | WRITES)
 

@@ -83,6 +83,8 @@ def _is_native(machine: simd.Machine, instruction: ir.Instruction) -> bool:
         return False
     if instruction.flags & ir.SATURATE:
         return not machine.triple.startswith("x86") and arithmetic.native(instruction)
+    if opcode == cl.rsqrt:
+        return instruction.type is ir.f32
     if opcode == cl.fma:
         return not machine.triple.startswith("x86") or "+fma" in machine.features.split(",")
     return opcode in _NATIVE or arithmetic.native(instruction)

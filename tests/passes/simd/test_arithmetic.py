@@ -41,3 +41,17 @@ def test_wide_conversions_round_once(integer, real):
     convert(numbers, reals, back, grid=len(numbers), device="cpu")
     np.testing.assert_array_equal(reals, numbers.astype(real))
     np.testing.assert_allclose(back, (reals / 3).astype(integer), rtol=3 * np.finfo(real).eps)
+
+
+def test_rsqrt_is_accurate_next_to_special_values():
+    @sp.kernel
+    def inverse_root(x, out):
+        i = sp.global_id(0)
+        out[i] = sp.rsqrt(x[i])
+
+    x = np.geomspace(1e-44, 3e38, 50_000).astype(np.float32)
+    x[1000:6000:1000] = 0.0, -0.0, np.inf, -1.0, np.nan
+    out = np.empty_like(x)
+    inverse_root(x, out, grid=len(x), device="cpu")
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(out, 1 / np.sqrt(x.astype(float)), rtol=2.0**-23)

@@ -8,7 +8,7 @@ from llvmlite import binding as llvm
 
 from spirula import ir
 from spirula.backends.llvm import toolchain
-from spirula.backends.llvm.abi import ABI
+from spirula.backends.llvm.abi import ABI, Rule
 from spirula.backends.llvm.spelling import is_internal
 from spirula.backends.llvm.writer import Writer
 from spirula.ir import simd
@@ -65,11 +65,23 @@ def _masked(writer: Writer, it: ir.Instruction) -> str:
     return writer.call(callee, writer.type(data), address, writer.pair(rest[0]), inactive)
 
 
+def _estimate_rsqrt(writer: Writer, it: ir.Instruction) -> str:
+    type, (value,) = writer.type(it.type), it.operands
+    unmasked = (type, "zeroinitializer"), ("i16", "-1")
+    return writer.call("llvm.x86.avx512.rsqrt14.ps.512", type, writer.pair(value), *unmasked)
+
+
+_RULES: dict[int, Rule] = {
+    **dict.fromkeys((simd.MaskedLoad, simd.MaskedStore, simd.Gather), _masked),
+    simd.EstimateRsqrt: _estimate_rsqrt,
+}
+
+
 class CPU(ABI):
     """One flat memory, and C's calling convention."""
 
     name = "cpu"
-    rules = dict.fromkeys((simd.MaskedLoad, simd.MaskedStore, simd.Gather), _masked)
+    rules = _RULES
 
     def __init__(self, machine: simd.Machine) -> None:
         self.triple = machine.triple

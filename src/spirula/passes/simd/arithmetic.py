@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial, reduce
+
 from spirula import ir
-from spirula.ir import cl, op
+from spirula.ir import cl, op, simd
 from spirula.ir.rewrite import Rule, rewrite
 from spirula.ir.simd import Machine
 
@@ -19,8 +22,51 @@ def replace_missing_operations(function: ir.Function, machine: Machine) -> None:
     if not machine.wide_conversions:
         rules |= dict.fromkeys((op.ConvertSToF, op.ConvertUToF), _to_float)
         rules |= dict.fromkeys((op.ConvertFToS, op.ConvertFToU), _to_integer)
-    if any(i.opcode in rules and i.type.lanes > 1 for i in function.instructions()):
+    rules[cl.rsqrt] = partial(_rsqrt, machine)
+    if any(instruction.opcode in rules for instruction in function.instructions()):
         rewrite(function, rules)
+
+
+def _rsqrt(machine: Machine, builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """AVX-512's estimate and a Newton step are as accurate as a root and a division, and faster."""
+    (x,), type, count = old.operands, old.type, machine.vector_bytes // 4
+
+    def divide() -> ir.Value:
+        return builder.binary(op.FDiv, ir.splat(type, 1), builder.unary(cl.sqrt, x))
+
+    def fused(left: ir.Value, right: ir.Value, addend: ir.Value) -> ir.Value:
+        return builder.emit(cl.fma, type, (left, right, addend))
+
+    if not 16 <= count <= type.lanes:
+        return divide()
+
+    def registers(vector: ir.Value) -> list[ir.Value]:
+        lanes = (tuple(range(start, start + count)) for start in range(0, type.lanes, count))
+        piece = ir.Vector(ir.f32, count)
+        return [builder.emit(op.VectorShuffle, piece, (vector, vector), each) for each in lanes]
+
+    y = builder.construct(type, [builder.unary(simd.EstimateRsqrt, part) for part in registers(x)])
+    error = fused(builder.unary(op.FNegate, builder.binary(op.FMul, x, y)), y, ir.splat(type, 1))
+    refined = fused(builder.binary(op.FMul, y, 0.5), error, y)
+    # Zeros, infinities and negative numbers give an error of NaN.
+    total = reduce(partial(builder.binary, op.FAdd), registers(error))
+
+    def mend() -> ir.Value:
+        return builder.select(builder.compare(op.FOrdGreaterThan, error, -1), refined, divide())
+
+    return _mostly(builder, builder.compare(op.FOrdGreaterThan, total, -1), lambda: refined, mend)
+
+
+def _mostly(
+    builder: ir.Builder,
+    holds: ir.Value,
+    usual: Callable[[], ir.Value],
+    rare: Callable[[], ir.Value],
+) -> ir.Value:
+    everywhere = builder.emit(op.All, ir.boolean, (holds,))
+    (result,) = builder.if_(everywhere, lambda: [usual()], lambda: [rare()])
+    builder.block.instructions[-1].decorations = {"likely": True}
+    return result
 
 
 def _as_double(builder: ir.Builder, integers: ir.Value, signed: bool = True) -> ir.Value:
@@ -37,18 +83,13 @@ def _as_integer(builder: ir.Builder, whole: ir.Value, type: ir.Type) -> ir.Value
     return builder.resize(builder.binary(op.ISub, bits, _SHIFTER_BITS), type, signed=True)
 
 
-def _if_small(builder: ir.Builder, old: ir.Instruction, small: ir.Value, build: Rule) -> ir.Value:
-    def usual() -> list[ir.Value]:
-        value = build(builder, old)
-        assert value
-        return [value]
+def _if_small(
+    builder: ir.Builder, old: ir.Instruction, small: ir.Value, quick: Callable[[], ir.Value]
+) -> ir.Value:
+    def as_it_was() -> ir.Value:
+        return builder.append(old.opcode, old.type, old.operands, old.immediates, old.flags)
 
-    def rare() -> list[ir.Value]:
-        return [builder.append(old.opcode, old.type, old.operands, old.immediates, old.flags)]
-
-    (result,) = builder.if_(builder.emit(op.All, ir.boolean, (small,)), usual, rare)
-    builder.block.instructions[-1].decorations = {"likely": True}
-    return result
+    return _mostly(builder, small, quick, as_it_was)
 
 
 def _fit_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
@@ -74,7 +115,7 @@ def _divide(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         if not wide or first.bits.bit_count() == 1:
             return old
 
-    def through_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    def through_doubles() -> ir.Value:
         left, right = (_as_double(builder, v, old.opcode in _SIGNED) for v in old.operands)
         exact = builder.binary(op.FDiv, left, right, ir.EXACT)
         quotient = builder.unary(cl.floor if old.opcode == op.SMod else cl.trunc, exact)
@@ -84,7 +125,7 @@ def _divide(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         return _as_integer(builder, rest, type)
 
     if not wide:
-        return through_doubles(builder, old)
+        return through_doubles()
     return _if_small(builder, old, _fit_doubles(builder, old), through_doubles)
 
 
@@ -98,7 +139,7 @@ def _to_float(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         if old.opcode == op.ConvertSToF:
             return builder.emit(op.ConvertSToF, old.type, value.operands)
 
-    def through_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    def through_doubles() -> ir.Value:
         double = _as_double(builder, value)
         return double if double.type is old.type else builder.emit(op.FConvert, old.type, (double,))
 
@@ -110,7 +151,7 @@ def _to_integer(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     if old.type.lanes == 1 or old.type.scalar is not ir.i64 or value.type.scalar is ir.f16:
         return old
 
-    def through_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    def through_doubles() -> ir.Value:
         whole, doubles = builder.unary(cl.trunc, value), value.type.with_scalar(ir.f64)
         if whole.type is not doubles:
             whole = builder.emit(op.FConvert, doubles, (whole,))

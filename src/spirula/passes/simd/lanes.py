@@ -48,7 +48,7 @@ class Recipe(NamedTuple):
 class Lanes:
     """A scalar of `type` in each lane: a `vector`, or a `recipe` or unguarded `line` for one."""
 
-    __slots__ = ("type", "vector", "recipe", "line", "depth")
+    __slots__ = ("type", "vector", "recipe", "line", "linear", "depth")
 
     def __init__(
         self,
@@ -61,6 +61,8 @@ class Lanes:
         self.vector = vector
         self.recipe = recipe
         self.line = line
+        # Whether the recipe gives a `Progression`.
+        self.linear = False
         inner = [v.depth for v in recipe.operands if isinstance(v, Lanes)] if recipe else ()
         self.depth: int = 1 + max(inner) if inner else 0
 

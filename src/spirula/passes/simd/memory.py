@@ -12,6 +12,7 @@ from collections.abc import Callable
 from spirula import ir
 from spirula.ir import op, simd
 from spirula.passes.simd.lanes import Emitter, Lanes, Line, Operand, Recipe, line_of
+from spirula.passes.simd.progressions import addresses
 from spirula.passes.simd.serial import each_lane, each_lane_quickly, reader
 
 _PAGE = 4096
@@ -113,11 +114,11 @@ def _gather_compactly(emitter: Emitter, type: ir.Type, pointer: Lanes, alignment
 def _gather(emitter: Emitter, type: ir.Type, pointer: Lanes, alignment: int) -> ir.Value:
     if emitter.machine.fast_gathers and type.size >= 4:
         return _gather_instruction(emitter, type, pointer, alignment)
-    address = reader(emitter, _safe_in_every_lane(emitter, pointer))
-    parts = [
-        emitter.load(type, address(ir.constant(ir.i64, lane)), alignment)
-        for lane in range(emitter.width)
-    ]
+    places = addresses(emitter, pointer)
+    if places is None:
+        read = reader(emitter, _safe_in_every_lane(emitter, pointer))
+        places = [read(ir.constant(ir.i64, lane)) for lane in range(emitter.width)]
+    parts = [emitter.load(type, place, alignment) for place in places]
     return emitter.construct(emitter.wide(type), parts)
 
 
@@ -162,7 +163,12 @@ def store(emitter: Emitter, pointer: Operand, value: Operand, alignment: int, ow
     line = pointer.line
     step = _elements_apart(line, type)
     if line is None or step not in (-1, 0, 1):
-        each_lane_quickly(emitter, (pointer, value), one)
+        if places := addresses(emitter, pointer):
+            read = reader(emitter, value)
+            for lane, place in enumerate(places):
+                one(place, read(ir.constant(ir.i64, lane)))
+        else:
+            each_lane_quickly(emitter, (pointer, value), one)
         return
     line = line._replace(guard=emitter.settle(line.guard))
     if step == 0:

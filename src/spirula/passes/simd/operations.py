@@ -10,6 +10,7 @@ from spirula.ir.effects import ATOMICS, EFFECTS, PURE
 from spirula.passes.access import root
 from spirula.passes.simd import memory, subgroups, updates
 from spirula.passes.simd.lanes import Emitter, Lanes, Line, Operand, Recipe
+from spirula.passes.simd.progressions import is_linear
 from spirula.passes.simd.serial import each_lane
 from spirula.passes.simd.strides import follow
 from spirula.passes.simd.survey import Survey, runs_lane_by_lane
@@ -79,8 +80,11 @@ class Operations:
             immediates = (immediates[0] * emitter.width,)
         recipe = Recipe(opcode, tuple(operands), immediates, old.flags)
         line = follow(emitter, old.type, recipe)
-        if line or opcode in _DEFERRED:
-            return emitter.defer(old.type, self.move_base(recipe), line)
+        linear = is_linear(recipe)
+        if line or linear or opcode in _DEFERRED:
+            lanes = emitter.defer(old.type, self.move_base(recipe), line)
+            lanes.linear = linear and lanes.recipe is not None
+            return lanes
         return Lanes(old.type, emitter.apply(old.type, recipe))
 
     def move_base(self, recipe: Recipe) -> Recipe:

@@ -17,6 +17,7 @@ from spirula.passes.simd.positions import Layout
 from spirula.spirv.tables.enums import BuiltIn
 
 _WIDEST = 64
+_BAND = 16
 # In instructions: a body up to this long is built twice, for whole vectors and for the rest.
 _LONGEST_DUPLICATED = 400
 _POLLING = (
@@ -30,7 +31,7 @@ class Plan(NamedTuple):
     """`axes` go from the lanes' axis outwards. With `linear`, lanes run on across a group's rows.
 
     Items at edges go `tail` at a time, in a second and more general copy of the body. If that is
-    0, there is only one copy.
+    0, there is only one copy. The loops run down a `band` of rows before they move along it.
     """
 
     axes: tuple[int, ...]
@@ -39,6 +40,7 @@ class Plan(NamedTuple):
     mask_bits: int
     grouped: bool
     linear: bool
+    band: int
 
     def along_lanes(self) -> tuple[tuple[int, int]]:
         if self.linear:
@@ -75,7 +77,9 @@ def make_plan(
     waits = any(instruction.opcode == op.ControlBarrier for instruction in instructions)
     twice = width > 1 and not waits and len(instructions) <= _LONGEST_DUPLICATED
     tail = min(width, max(native, 4)) if twice else 0
-    return Plan(axes, width, tail, 8 * size, bool(group), layout.linear), steps[best]
+    down = steps.get((best[0], axes[1])) if len(axes) > 1 and not group else None
+    band = _BAND if down is not None and _rows_share_lines(weights, steps[best], down) else 1
+    return Plan(axes, width, tail, 8 * size, bool(group), layout.linear, band), steps[best]
 
 
 def _candidates(
@@ -112,6 +116,23 @@ def _accessed_size(access: ir.Instruction) -> int:
     return (access.operands[-1] if access.type is ir.void else access).type.size
 
 
+def _is_scattered(access: ir.Instruction, steps: dict[ir.Value, float]) -> bool:
+    return abs(steps.get(access.operands[0], 0)) > 4 * _accessed_size(access)
+
+
+def _rows_share_lines(
+    weights: dict[ir.Instruction, int], along: dict[ir.Value, float], down: dict[ir.Value, float]
+) -> bool:
+    """Whether the next row wants cache lines that a whole row would push out first, as it does in
+    a transposition or a matrix product."""
+    return any(
+        i.opcode in _ACCESSES
+        and not _is_scattered(i, down)
+        and (_is_scattered(i, along) or (weight > 1 and i.operands[0] in along))
+        for i, weight in weights.items()
+    )
+
+
 def _access_cost(weights: dict[ir.Instruction, int], steps: dict[ir.Value, float]) -> float:
     cost = 1.0
     for instruction, weight in weights.items():
@@ -134,10 +155,7 @@ def _vectors_in_flight(
     """More vectors hide the latency of each operation, until they no longer fit the registers."""
     heaviest = max(weights.values())
     hot = [instruction for instruction, weight in weights.items() if weight == heaviest]
-    scattered = sum(
-        i.opcode in _ACCESSES and abs(steps.get(i.operands[0], 0)) > 4 * _accessed_size(i)
-        for i in hot
-    )
+    scattered = any(i.opcode in _ACCESSES and _is_scattered(i, steps) for i in hot)
     private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
     if scattered or private > 256 or len(weights) > 4 * _LONGEST_DUPLICATED:
         return 1

@@ -1,6 +1,6 @@
 """Builds the function that each thread runs: a loop over chunks of the grid, around the kernel.
 
-A unit of work is one vector of a row, or one group. Units are numbered row by row.
+A unit of work is one vector of a row or band of rows, or one group. Units are numbered row by row.
 """
 
 from __future__ import annotations
@@ -121,6 +121,8 @@ class Thread:
                 here = {**positions, (kind, plan.axes[0]): first}
                 if run_group:
                     run_group(here)
+                elif plan.band > 1:
+                    self.run_band(here, builder.binary(op.ISub, stop, first))
                 else:
                     self.run_vector(here, builder.binary(op.ISub, stop, first))
 
@@ -136,6 +138,8 @@ class Thread:
     ) -> None:
         builder, layout, binary = self.builder, self.body.layout, self.builder.binary
         length, *outer = (self.values[layout.extents[axis]] for axis in self.body.plan.axes)
+        if (band := self.body.plan.band) > 1:
+            outer[0] = binary(op.UDiv, binary(op.IAdd, outer[0], band - 1), band)
         in_row = total = binary(op.UDiv, binary(op.IAdd, length, unit - 1), unit)
         for extent in outer:
             total = binary(op.IMul, total, extent)
@@ -176,6 +180,17 @@ class Thread:
         self.apply_totals()
         builder.continue_(chunks)
         builder.leave()
+
+    def run_band(self, positions: Positions, count: ir.Value) -> None:
+        """The position on the second axis counts bands."""
+        builder, layout, plan = self.builder, self.body.layout, self.body.plan
+        key = BuiltIn.GlobalInvocationId, plan.axes[1]
+        rows = builder.resize(self.values[layout.extents[key[1]]], layout.counter, signed=True)
+        start = builder.binary(op.IMul, positions[key], plan.band)
+        stop = builder.binary(cl.s_min, builder.binary(op.IAdd, start, plan.band), rows)
+        count_up(
+            builder, start, stop, 1, lambda row: self.run_vector({**positions, key: row}, count)
+        )
 
     def run_vector(self, positions: Positions, count: ir.Value | None) -> None:
         """Runs one vector, or its first `count` lanes if there are that few.
