@@ -13,7 +13,7 @@ In the order of their work:
 | `fields` | Joins the stores that fill a record |
 | `thread`, `groups` | Build the loops over chunks, rows and groups around the kernel's body |
 | `survey`, `vectorize`, `operations` | Build that body, with control flow under masks |
-| `lanes`, `strides`, `progressions` | Values that differ between lanes, and what is known about them |
+| `lanes`, `strides`, `progressions` | Values that differ between lanes, and how they do |
 | `memory`, `updates` | Loads and stores; atomics |
 | `serial`, `subgroups` | What runs lane by lane; what crosses lanes |
 | `arithmetic` | Replaces the vector operations that processors lack |
