@@ -29,6 +29,11 @@ def test_malformed_text_names_its_line(body, message):
     assert raised.value.line in (6, 7)
 
 
+def test_an_empty_file_is_refused():
+    with pytest.raises(sp.FormatError, match="empty"):
+        translate([b"\n"])
+
+
 def test_damaged_bitcode_never_ends_the_process():
     bitcode = opencl("kernel void k(global int *x) { x[get_global_id(0)] *= 3; }")
     generator, refused = random.Random(0), 0

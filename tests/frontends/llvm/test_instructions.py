@@ -46,6 +46,14 @@ def test_minimum_keeps_nan_and_the_sign_of_zero(device):
     assert list(map(repr, out.tolist())) == ["1.0", "1.0", "nan", "nan", "-0.0", "-0.0"]
 
 
+def test_the_lane_masks_of_vectorised_loops(device):
+    lines = """%inside = call <4 x i1> @llvm.get.active.lane.mask.v4i1.i32(i32 %x, i32 10)
+        %outside = xor <4 x i1> %inside, splat (i1 true)
+        %r = call i32 @llvm.experimental.cttz.elts.i32.v4i1(<4 x i1> %outside, i1 false)"""
+    starts = np.array([0, 7, 9, 10, -1], np.int32)
+    assert mapped(lines, "i32", "i32", starts, np.int32).tolist() == [4, 3, 1, 0, 0]
+
+
 def test_saturation_to_an_odd_width(device):
     values = np.array([-1e9, -16.5, -3.7, math.nan, 15.9, 200], np.float32)
     lines = "%n = call i5 @llvm.fptosi.sat.i5.f32(float %x)\n%r = sext i5 %n to i32"

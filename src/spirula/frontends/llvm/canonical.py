@@ -95,6 +95,8 @@ def _decode(source: bytes) -> str:
     except UnicodeDecodeError as error:
         line = source.count(b"\n", 0, error.start) + 1
         raise FormatError("this is neither bitcode nor UTF-8 text", line=line) from None
+    if not text.strip():
+        raise FormatError("the input is empty", line=1)
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise FormatError("a null byte in text", line=line)

@@ -46,6 +46,10 @@ class Template(NamedTuple):
     is_phi: bool
 
 
+# A template with its names: how to build, the result's name, the operands' keys, and `is_phi`.
+Filled = tuple[Build, str, list[Any], bool]
+
+
 class _Values(dict[Any, Any]):
     """A function's values and blocks by name. A constant stands for itself, except that an
     expression becomes instructions at the start of the function."""
@@ -77,6 +81,7 @@ class _Reader:
         self.symbols = Symbols(text)
         self.calls = Calls(self.symbols)
         self.has_locations = "!DILocation(" in text
+        self.lines: dict[str, Filled] = {}
         self.templates: dict[str | tuple[str, ...], Template] = {}
         # For a shape that has names of types or strings: where they are among its parts.
         self.distinguishing: dict[str, tuple[int, ...]] = {}
@@ -191,31 +196,33 @@ class _Reader:
         values: _Values,
         phis: list[tuple[ir.Block, list[Any]]],
     ) -> None:
-        templates, has_locations = self.templates, self.has_locations
+        known, has_locations, lookup = self.lines, self.has_locations, values.__getitem__
         try:
             for line in lines:
                 if has_locations:
                     line, *located = _DEBUG_LOCATION.split(line)
                     line += "".join(located[1:])
                     builder.location = self.symbols.metadata.location("".join(located[:1]))
-                parts: list[Any] = (_NAMES_AND_STRINGS if '"' in line else _NAMES).split(line)
-                shape = "%".join(parts[::2])
-                build, slots, constants, is_phi = templates.get(shape) or self.template(
-                    shape, parts
-                )
-                parts += constants
+                build, result, keys, is_phi = known.get(line) or self.line(line)
                 if is_phi:
-                    values[parts[1]] = parameter = build(builder, ())
+                    values[result] = parameter = build(builder, ())
                     assert isinstance(parameter, ir.Parameter)
                     builder.block.parameters.append(parameter)
-                    phis.append((builder.block, [parts[slot] for slot in slots]))
-                    continue
-                result = build(builder, tuple([values[parts[slot]] for slot in slots]))
-                if parts[0] == "  ":
-                    values[parts[1]] = result
+                    phis.append((builder.block, keys))
+                else:
+                    values[result] = build(builder, tuple(map(lookup, keys)))
         except CompileError as error:
             message = f"in {function.name}: {error.message}\n    {line.strip()[:300]}"
             raise CompileError(message, builder.location, error.hint) from None
+
+    def line(self, text: str) -> Filled:
+        parts: list[Any] = (_NAMES_AND_STRINGS if '"' in text else _NAMES).split(text)
+        shape = "%".join(parts[::2])
+        build, slots, constants, is_phi = self.templates.get(shape) or self.template(shape, parts)
+        result = parts[1] if parts[0] == "  " else ""
+        parts += constants
+        filled = self.lines[text] = build, result, [parts[slot] for slot in slots], is_phi
+        return filled
 
     def template(self, shape: str, parts: list[str]) -> Template:
         if shape in self.distinguishing:

@@ -136,7 +136,7 @@ def _bind_kernel(function: ir.Function, symbols: Symbols) -> None:
         for index, type in enumerate(members):
             function.parameters.append(ir.Parameter(type, f"{variable.name}.{index}"))
             offset = index and block_type.offset(index)
-            function.parameters[-1].decorations["offset"] = offset
+            function.parameters[-1].decorations["push_offset"] = offset
             place = builder.ptr_add(copy, offset)
             builder.store(place, function.parameters[-1], type.scalar.alignment)
     substitute(function.blocks, replaced)

@@ -52,6 +52,11 @@ def attachments_of(tokens: list[str]) -> dict[str, str]:
     return {kind[1:]: node for kind, node in pairs if kind[0] == "!" and node[1:].isdigit()}
 
 
+def _given_name(token: str) -> str:
+    """What has no name is known by a number, which means nothing outside this text."""
+    return "" if not token or token[1:].isdigit() else name_of(token)
+
+
 class Symbols:
     """`headers` and `variables` hold what has been declared, by names such as `@main`."""
 
@@ -83,6 +88,7 @@ class Symbols:
         self.variables: dict[str, ir.Global] = {}
         self.variable_attachments: dict[ir.Global, dict[str, str]] = {}
         self.declared_types: dict[str, ir.Type] = {}
+        self._signatures: dict[str, Header] = {}
         self._values: dict[str, ir.Value] = {}
         self._uninitialized: list[tuple[ir.Global, ir.Type, Parser]] = []
 
@@ -100,7 +106,22 @@ class Symbols:
         return self.headers[name]
 
     def _header(self, name: str) -> Header:
-        parser = Parser(self.scope, self.header_lines[name])
+        text = self.header_lines[name].replace(f"{name}(", "@name(", 1)
+        if text not in self._signatures:
+            self._signatures[text] = self._signature(text)
+        header = self._signatures[text]
+        parameters = [
+            ir.Parameter(legal(type), _given_name(token))
+            for type, token in zip(header.types, header.names, strict=True)
+        ]
+        function = ir.Function(_given_name(name), parameters, legal(header.result))
+        if function.name or name not in self.bodies:
+            function.linkage = linkage_of(header.attributes, name in self.bodies)
+        return header._replace(function=function)
+
+    def _signature(self, text: str) -> Header:
+        """All of a header but its function, for those that differ only in name to share."""
+        parser = Parser(self.scope, text)
         while parser.peek()[0] == "!":
             parser.take()
         attributes, result, _ = parser.attributes(), parser.type(), parser.take()
@@ -118,23 +139,11 @@ class Symbols:
         for token in parser.rest():
             if token[0] == "#":
                 attributes |= self.metadata.attributes(token)
-        names = [token for _, _, token in fixed]
-        parameters = [
-            ir.Parameter(legal(type), "" if token[1:].isdigit() else token and name_of(token))
-            for type, _, token in fixed
-        ]
-        # An unnamed function is known by its number, which means nothing outside this text.
-        function = ir.Function(
-            "" if name[1:].isdigit() else name_of(name), parameters, legal(result)
-        )
-        function.linkage = linkage_of(attributes, name in self.bodies)
-        if not function.name and name in self.bodies:
-            function.linkage = None
         return Header(
-            function,
+            ir.Function(""),
             result,
             [type for type, _, _ in fixed],
-            names,
+            [token for _, _, token in fixed],
             [notes for _, notes, _ in fixed],
             attributes,
             attachments_of(parser.tokens[:-1]),

@@ -203,6 +203,23 @@ def _reverse(call: Call) -> ir.Value:
     return bits.from_lanes(call.builder, bits.lanes_of(call.builder, call.arguments[0])[::-1])
 
 
+@family(rf"llvm\.experimental\.cttz\.elts{TYPES}")
+def _first_active_lane(call: Call) -> ir.Value:
+    lanes = bits.lanes_of(call.builder, call.condition(0))
+    first: ir.Value = ir.constant(call.result, len(lanes))
+    for index, active in reversed(list(enumerate(lanes))):
+        first = call.builder.select(active, ir.constant(call.result, index), first)
+    return first
+
+
+@family(rf"llvm\.get\.active\.lane\.mask{TYPES}")
+def _active_lanes(call: Call) -> ir.Value:
+    builder, (start, stop) = call.builder, call.arguments
+    left = builder.binary(cl.u_sub_sat, stop, start)
+    lanes = [builder.compare(op.UGreaterThan, left, lane) for lane in range(call.result.lanes)]
+    return bits.from_lanes(builder, lanes)
+
+
 def _alignment(call: Call, index: int) -> int:
     return int(call.attributes[index].get("align", 1))
 
