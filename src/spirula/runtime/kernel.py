@@ -83,9 +83,14 @@ class Kernel:
         return reduce_kernel(self)
 
     def module(self, *arguments: Any, **keywords: Any) -> Module:
-        """The module that this launch would run, to compile for any target. Nothing is launched."""
-        from spirula.runtime.kernel_module import KernelModule
+        """The module that this launch would run, to compile for any target. Nothing is launched.
 
+        With no arguments, the parameters' annotations describe them.
+        """
+        from spirula.runtime.kernel_module import KernelModule, annotated_signature
+
+        if not arguments and not keywords:
+            return KernelModule(self, annotated_signature(self), self.options)
         found, _, _ = self._chain.binder(self._examine)(*arguments, **keywords)
         return KernelModule(self, found.signature, found.options)
 
@@ -121,7 +126,12 @@ class Kernel:
             raise error.with_traceback(None) from None
 
     def _blame_argument(self, arguments: Arguments, error: CompileError) -> None:
-        """Raises `TypeError` if the line at fault uses an argument that is not data."""
+        """Raises an error of the launch if an argument is read-only or not data, and at fault."""
+        for name in arguments.names:
+            if error.message == f"`{name}` is read-only":
+                raise ValueError(
+                    f"parameter {name!r} is written, but is read-only\n{error}"
+                ) from None
         words = re.findall(r"\w+", error.location.excerpt()) if error.location else []
         for parameter, item in zip(self._parameters, arguments.outline, strict=True):
             suspect = type(item) is Constant and not parameter.constant and not callable(item.value)

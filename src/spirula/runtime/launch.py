@@ -191,7 +191,7 @@ class Variants:
         made = len(self._variants)
         options = self._options._replace(
             example=scope.evaluate if made < MOST_VARIANTS else None,
-            extra={"general": True} if made >= MOST_VARIANTS // 2 else {},
+            extra={**self._options.extra, "general": made >= MOST_VARIANTS // 2},
         )
         with np.errstate(all="ignore"):
             return targets.build(self._translate(), options)

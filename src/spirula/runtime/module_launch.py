@@ -146,7 +146,7 @@ class ModuleKernel:
                 self._variants[key] = Variants(
                     device,
                     self._translate,
-                    None,
+                    self._module.key,
                     entry=self.name,
                     group=group,
                     constants=dict(constants),

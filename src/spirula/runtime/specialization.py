@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -101,6 +102,16 @@ class Arguments:
         return tuple(map(fill, self.outline))
 
 
+def describe_alone(device: Device, in_place: bool, value: Any) -> Description:
+    """The description of a captured value, as if it overlapped nothing."""
+    alone = Arguments()
+    try:
+        alone.add("", value)
+    except (TypeError, OverflowError):
+        return Constant(value)
+    return alone.signature(Placement(device, alone.values, in_place))[0]
+
+
 class Specialization:
     """A kernel translated for one signature, with its compilations for each device."""
 
@@ -180,14 +191,6 @@ class Specializations:
             placement = Placement(device, whole.values, in_place)
             return whole, whole.signature(placement)
 
-        def describe(value: Any) -> Description:
-            alone = Arguments()
-            try:
-                alone.add("", value)
-            except (TypeError, OverflowError):
-                return Constant(value)
-            return alone.signature(Placement(device, alone.values, in_place))[0]
-
         for found in known.copy():
             if changed := set(found.changed()) or _unreadable(found.hidden):
                 self._changing |= changed
@@ -197,6 +200,7 @@ class Specializations:
             if actual == found.signature:
                 return found, whole, placement
 
+        describe = partial(describe_alone, device, in_place)
         translation = self.translate(signature, options, describe)
         whole, actual = place(translation.hidden)
         # Hidden arrays may turn out to overlap the others.
