@@ -14,7 +14,7 @@ from functools import cache
 
 import rattler
 
-from scripts.tools import COMGR, INTEL, OPENCL, PIGLIT, TOOLS, VULKAN
+from scripts.tools import COMGR, INTEL, OPENCL, PIGLIT, PTXAS, TOOLS, VULKAN
 
 # PoCL needs an older spirv-tools than lavapipe does, so each has an environment of its own.
 CONDA = {
@@ -24,11 +24,20 @@ CONDA = {
             "libvulkan-loader", "vulkan-validation-layers",
         ],
         OPENCL: ["pocl-cpu=7.1"],
+        PTXAS: ["cuda-nvcc-tools"],
         COMGR: ["rocm-comgr"],
     },
 }  # fmt: skip
 DEBIAN = {
-    "tests": ["binutils", "clang-15", "clang-22", "ldc", "llvm-22", "mesa-vulkan-drivers"],
+    "tests": [
+        "binutils",
+        "clang-15",
+        "clang-22",
+        "ldc",
+        "llvm-19",
+        "llvm-22",
+        "mesa-vulkan-drivers",
+    ],
     "conformance": ["libclc-15", "llvm-spirv-15"],
 }
 # Packages that are wanted for a few data files: the package, and the folders under each prefix.

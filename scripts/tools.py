@@ -11,6 +11,7 @@ TOOLS = ROOT / ".tools"
 VULKAN = TOOLS / "vulkan"
 OPENCL = TOOLS / "opencl"
 COMGR = TOOLS / "comgr"
+PTXAS = TOOLS / "ptxas"
 INTEL = TOOLS / "intel"
 PIGLIT = TOOLS / "piglit"
 LAVAPIPE = VULKAN / f"share/vulkan/icd.d/lvp_icd.{platform.machine()}.json"
@@ -30,7 +31,7 @@ def find(name):
 def activate():
     """Makes this process and its children use the installed tools, and lavapipe for Vulkan."""
     os.environ["PATH"] = os.pathsep.join(
-        [str(VULKAN / "bin"), os.environ["PATH"], str(OPENCL / "bin")]
+        [str(VULKAN / "bin"), os.environ["PATH"], str(OPENCL / "bin"), str(PTXAS / "bin")]
     )
     if LAVAPIPE.exists():
         os.environ.setdefault("VK_DRIVER_FILES", str(LAVAPIPE))

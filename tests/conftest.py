@@ -30,7 +30,7 @@ def device(request, monkeypatch):
     """Each device in turn. It is also the default device while the test runs."""
     import spirula as sp
 
-    if request.param == "model":
+    if request.param.startswith("model"):
         from tests.wave_model.device import register
 
         register()

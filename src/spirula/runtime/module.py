@@ -6,7 +6,7 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spirula import ir, spirv, targets
 from spirula.errors import CompileError
@@ -14,9 +14,6 @@ from spirula.ir.interface import Options, Program
 from spirula.spirv.tables import op
 from spirula.spirv.tables.enums import AddressingModel
 from spirula.targets import inputs, reflection
-
-if TYPE_CHECKING:
-    from spirula.runtime.module_launch import ModuleKernel
 
 Input = str | os.PathLike[str] | bytes | bytearray | memoryview
 
@@ -45,7 +42,7 @@ class Module:
         self.spirv = spirv
         self.shader = shader
         self.key = key
-        self._kernels: dict[str, ModuleKernel] = {}
+        self._kernels: dict[str, Callable[..., None]] = {}
 
     def __repr__(self) -> str:
         return f"<module {self.name}>"
@@ -53,12 +50,17 @@ class Module:
     def __reduce__(self) -> tuple[Any, ...]:
         return Module, (self.translate, self.name, self.spirv, self.shader, self.key)
 
-    def __getitem__(self, name: str) -> ModuleKernel:
+    def __getitem__(self, name: str) -> Callable[..., None]:
         """An entry point, to launch by calling it."""
         if name not in self._kernels:
-            from spirula.runtime.module_launch import ModuleKernel
+            if self.shader:
+                from spirula.runtime.shaders import ShaderKernel
 
-            self._kernels[name] = ModuleKernel(self, name)
+                self._kernels[name] = ShaderKernel(self, name)
+            else:
+                from spirula.runtime.module_launch import ModuleKernel
+
+                self._kernels[name] = ModuleKernel(self, name)
         return self._kernels[name]
 
     def build(
