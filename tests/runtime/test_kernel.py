@@ -310,7 +310,7 @@ def test_a_module_from_annotations_is_that_of_a_launch():
 
     (entry,) = scale.module().reflect()["entry_points"]
     assert {"a", "x"} <= {argument["name"] for argument in entry["arguments"]}
-    with pytest.raises(sp.CompileError, match="'a' needs an annotation"):
+    with pytest.raises(sp.CompileError, match="`a` needs an annotation"):
         sp.kernel(saxpy).module()
 
 

@@ -20,7 +20,7 @@ class Graph(Watcher):
     def __init__(self, device: Device) -> None:
         self.device = device
         self._thread: int | None = None
-        self._steps: list[Step] = []
+        self.steps: list[Step] = []
         self._replays: list[Callable[[], None]] | None = None
 
     def __enter__(self) -> Self:
@@ -36,17 +36,17 @@ class Graph(Watcher):
                 self._replays = self._prepare()
 
     def __len__(self) -> int:
-        return len(self._steps)
+        return len(self.steps)
 
     def records(self, device: Device) -> bool:
         return device is self.device and threading.get_ident() == self._thread
 
     def keep(self, step: Step) -> None:
-        self._steps.append(step)
+        self.steps.append(step)
 
     def _prepare(self) -> list[Callable[[], None]]:
         replays = []
-        for plain, steps in groupby(self._steps, lambda step: bool(step.dispatches)):
+        for plain, steps in groupby(self.steps, lambda step: bool(step.dispatches)):
             if plain:
                 replays.append(self.device.replayer([d for step in steps for d in step.dispatches]))
             else:
@@ -58,7 +58,7 @@ class Graph(Watcher):
         if self._replays is None:
             raise ValueError("the graph cannot run before its `with` block has ended without error")
         if watchers:
-            for step in self._steps:
+            for step in self.steps:
                 self.device.perform(step)
             return
         with self.device.lock:

@@ -77,7 +77,7 @@ class Kernel:
         for name in self.__qualname__.split("."):
             found = getattr(found, name, None)
         if found is self and self.__module__ != "__main__":
-            return self.__qualname__
+            return str(self.__qualname__)
         from spirula.runtime.pickling import reduce_kernel
 
         return reduce_kernel(self)

@@ -95,7 +95,7 @@ class Chain:
         if (placement.hosts and not variant.device.is_host) or watchers:
             return None
         kinds = tuple(map(type, arguments.values))
-        style = (variant, kinds, type(call.grid), call.group is None, call.device)
+        style: Any = (variant, kinds, type(call.grid), call.group is None, call.device)
         self._seen[style] = self._seen.get(style, 0) + 1
         if self._seen[style] != 2:
             return None

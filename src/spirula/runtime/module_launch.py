@@ -93,6 +93,9 @@ class ModuleKernel:
             for k, value in enumerate(values)
             if type(value) is np.ndarray and not value.flags.c_contiguous
         }
+        if gapped and chosen.recording():
+            name = self._names[min(gapped)]
+            raise ValueError(f"parameter {name!r} must be contiguous to be recorded")
         dense = {id(value): value.copy() for value in gapped.values()}
         placement = Placement(chosen, [dense.get(id(array), array) for array in arrays])
         placed = [

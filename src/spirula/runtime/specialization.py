@@ -68,7 +68,7 @@ class Arguments:
             check_dtype(name, value.dtype)
             return self._leaf(name, value, Scalar(type(value)))
         if isinstance(value, _NUMBERS):
-            kind = next(kind for kind in _NUMBERS if isinstance(value, kind))
+            kind: Any = next(kind for kind in _NUMBERS if isinstance(value, kind))
             if isinstance(value, int) and not -(1 << 63) <= value < 1 << 63:
                 raise OverflowError(
                     f"parameter {name!r}: a Python int has 64 bits in a kernel, and this one does "
