@@ -1,0 +1,206 @@
+"""Attributes of scalars, arrays, named tuples and captured objects."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable
+from functools import reduce
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from spirula import ir
+from spirula.frontends.python import elementwise, series, views
+from spirula.frontends.python.arithmetic import operate
+from spirula.frontends.python.captures import adopt, is_stable
+from spirula.frontends.python.context import BUILTINS, Context, translates
+from spirula.frontends.python.translation import Capture
+from spirula.frontends.python.values import (
+    ABSENT,
+    Array,
+    Dynamic,
+    Items,
+    Method,
+    Number,
+    Value,
+    View,
+    describe,
+    like,
+)
+
+_METHODS: dict[str, Any] = {
+    **{
+        name: getattr(np.ndarray if name in ("view", "item", "fill", "tolist") else np, name)
+        for name in [
+            "sum",
+            "prod",
+            "min",
+            "max",
+            "mean",
+            "var",
+            "std",
+            "any",
+            "all",
+            "argmin",
+            "argmax",
+            "dot",
+            "copy",
+            "astype",
+            "clip",
+            "round",
+            "trace",
+            "transpose",
+            "reshape",
+            "ravel",
+            "conjugate",
+            "cumsum",
+            "view",
+            "item",
+            "fill",
+            "tolist",
+        ]
+    },
+    "conj": np.conjugate,
+    "flatten": np.ndarray.flatten,
+    "bit_count": int.bit_count,
+    "bit_length": int.bit_length,
+    "is_integer": float.is_integer,
+}
+
+
+def part(context: Context, value: Value, which: int) -> Value:
+    """`.real` or `.imag`."""
+    if isinstance(value, View) and value.dtype.kind == "c":
+        half = context.types.part(views.element_kind(context, value)).dtype
+        return views.read(context, views.part_of(context, value, half, which * half.itemsize))
+    if isinstance(value, Array):
+        return elementwise.each(context, lambda item: part(context, item, which), value)
+    if not isinstance(value, Number):
+        return value.imag if which else value.real
+    if value.imag is None:
+        return value.kind.cls(0) if which else value
+    kind = context.types.part(value.kind)
+    source = value.host and f"{value.host}.{'imag' if which else 'real'}"
+    return Number(kind, value.parts[which], None, source)
+
+
+def size(context: Context, array: Array) -> Value:
+    return reduce(lambda total, n: operate(context, np.multiply, total, n), array.shape, 1)
+
+
+def _strides(context: Context, array: Array) -> Value:
+    if not isinstance(array, View):
+        return ABSENT
+    steps = (context.builder.binary(ir.op.IMul, stride, array.unit) for stride in array.strides)
+    return tuple(map(views.raised, steps))
+
+
+_OF_ARRAYS: dict[str, Callable[[Context, Array], Value]] = {
+    "shape": lambda context, array: array.shape,
+    "ndim": lambda context, array: len(array.shape),
+    "dtype": lambda context, array: array.dtype,
+    "itemsize": lambda context, array: array.dtype.itemsize,
+    "nbytes": lambda context, a: operate(context, np.multiply, size(context, a), a.dtype.itemsize),
+    "T": lambda context, array: context.call(np.transpose, array),
+    "size": size,
+    "strides": _strides,
+    "flat": series.flat,
+}
+
+
+@translates(ast.Attribute)
+def _attribute(context: Context, node: ast.Attribute) -> Value:
+    owner, name = context.evaluate(node.value), node.attr
+    if isinstance(owner, Dynamic):
+        found = _of_dynamic(context, owner, name)
+    elif isinstance(owner, tuple):
+        found = _of_tuple(context, owner, name)
+    else:
+        found = _of_object(context, owner, name, node)
+    if found is ABSENT:
+        raise _missing(context, owner, node)
+    return found
+
+
+def _of_dynamic(context: Context, owner: Value, name: str) -> Value:
+    if isinstance(owner, Array) and name in _OF_ARRAYS:
+        return _OF_ARRAYS[name](context, owner)
+    if isinstance(owner, View) and name in (owner.dtype.names or ()):
+        return views.read(context, views.field(context, owner, name))
+    if not isinstance(owner, Array | Number):
+        return ABSENT
+    if name in ("real", "imag"):
+        return part(context, owner, name == "imag")
+    if isinstance(owner, Number) and name in (
+        "dtype",
+        "itemsize",
+        "shape",
+        "ndim",
+        "size",
+        "nbytes",
+    ):
+        return getattr(owner.kind.dtype.type(0), name)
+    return Method(_METHODS[name], owner) if name in _METHODS else ABSENT
+
+
+def _replace(context: Context, owner: Any, /, **changes: Value) -> Value:
+    if unknown := changes.keys() - owner._fields:
+        raise context.error(f"{type(owner).__name__} has no field `{min(unknown)}`")
+    return like(owner, (changes.get(*pair) for pair in zip(owner._fields, owner, strict=True)))
+
+
+BUILTINS[_replace] = _replace
+
+
+def _of_tuple(context: Context, owner: tuple[Value, ...], name: str) -> Value:
+    fields = getattr(owner, "_fields", ())
+    if name in fields:
+        return owner[fields.index(name)]
+    if not fields or not hasattr(type(owner), name) or name in ("index", "count"):
+        return ABSENT
+    if name == "_replace":
+        return Method(_replace, owner)
+    found = _take(context, type(owner), name, name)
+    if isinstance(found, property):
+        return context.call(found.fget, owner)
+    static = any(isinstance(vars(base).get(name), staticmethod) for base in type(owner).__mro__)
+    return Method(found, owner) if isinstance(found, FunctionType) and not static else found
+
+
+def _take(context: Context, owner: Any, name: str, shown: str) -> Value:
+    value = getattr(owner, name, ABSENT)
+    if value is ABSENT:
+        return ABSENT
+    return context.captures.take(context, Capture(shown, owner, f"{{}}.{name}", value))
+
+
+def _of_object(context: Context, owner: Any, name: str, node: ast.Attribute) -> Value:
+    if context.is_scalar(owner) and name in _METHODS:
+        return Method(_METHODS[name], owner)
+    if is_stable(owner) and type(owner).__name__ != "SimpleNamespace":
+        return adopt(context, getattr(owner, name, ABSENT))
+    if name.startswith("__") and not name.endswith("__"):
+        home = context.frame.function.__qualname__.rpartition(".")[0].rpartition(".")[2]
+        name = f"_{home.lstrip('_')}{name}"
+    described = getattr(type(owner), name, None)
+    if isinstance(described, property) and isinstance(described.fget, FunctionType):
+        return context.call(_take(context, type(owner), name, name).fget, owner)
+    return _take(context, owner, name, ast.unparse(node))
+
+
+def _missing(context: Context, owner: Value, node: ast.Attribute) -> Exception:
+    import difflib
+
+    known = [*_OF_ARRAYS, *_METHODS] if isinstance(owner, Array) else dir(owner)
+    close = difflib.get_close_matches(node.attr, known if not isinstance(owner, Number) else [], 1)
+    hint = f"Did you mean `{close[0]}`?" if close else ""
+    if isinstance(owner, Items):
+        hint = "A list cannot change in a kernel. Use `sp.local(length, dtype)` and a count."
+    elif isinstance(owner, Array) and node.attr in ("x", "y", "z", "w"):
+        hint = f"Index it: `[{'xyzw'.index(node.attr)}]`."
+    what = "a module" if isinstance(owner, ModuleType) else describe(owner)
+    return context.error(
+        f"`{ast.unparse(node.value)}` is {what}, and has no attribute `{node.attr}` in a kernel",
+        hint,
+    )

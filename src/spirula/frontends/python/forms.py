@@ -1,0 +1,332 @@
+"""The common form of the values that a variable has on several paths.
+
+A form turns each such value into a list of IR values of the same types, and builds the merged
+value from new ones. Two forms with equal `key` do both alike.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from spirula import ir
+from spirula.frontends.python import views
+from spirula.frontends.python.casts import as_number, raised
+from spirula.frontends.python.context import Context
+from spirula.frontends.python.kinds import INT, KINDS, UINT64, Kind
+from spirula.frontends.python.signature import constant_key
+from spirula.frontends.python.values import (
+    ABSENT,
+    Array,
+    Closure,
+    Dynamic,
+    Maybe,
+    Number,
+    Origin,
+    Unusable,
+    Value,
+    Vector,
+    View,
+    describe,
+    like,
+)
+from spirula.ir import op
+
+# Makes the next IR value of the merged value.
+Take = Callable[[ir.Type], ir.Value]
+
+
+class Form:
+    """This base is the form of a value that is the same on every path."""
+
+    __slots__ = ("key", "model")
+
+    def __init__(self, model: Value, key: Any = None) -> None:
+        self.model = model
+        self.key = key or ("unusable" if isinstance(model, Unusable) else (constant_key(model),))
+
+    def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
+        """`value` may be `ABSENT`, which gives zeros."""
+        return ()
+
+    def build(self, take: Take) -> Value:
+        return self.model
+
+    def zeros(self) -> list[ir.Value]:
+        found: list[ir.Value] = []
+        self.build(lambda type: found.append(ir.zero(type)) or found[-1])  # type: ignore[func-returns-value]
+        return found
+
+
+class _Scalar(Form):
+    __slots__ = ()
+
+    def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
+        return as_number(context, value, self.key).parts
+
+    def build(self, take: Take) -> Value:
+        kind = self.key
+        made = Number(kind, take(kind.type), take(kind.type) if kind.category == "c" else None)
+        if kind is INT:
+            made.sources = list(self.model)
+        return made
+
+
+class _Tuple(Form):
+    __slots__ = ("forms",)
+
+    def __init__(self, model: Value, forms: Sequence[Form]) -> None:
+        super().__init__(model, (type(model), *[form.key for form in forms]))
+        self.forms = forms
+
+    def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
+        pairs = zip(self.forms, value, strict=True)
+        return [part for form, item in pairs for part in form.flatten(context, item)]
+
+    def build(self, take: Take) -> Value:
+        return like(self.model, [form.build(take) for form in self.forms])
+
+
+class _Maybe(Form):
+    __slots__ = ()
+
+    def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
+        if value is ABSENT:
+            return [*self.model.zeros(), ir.false]
+        flag, value = (value.flag, value.value) if type(value) is Maybe else (ir.true, value)
+        return [*self.model.flatten(context, value), flag]
+
+    def build(self, take: Take) -> Value:
+        return Maybe(self.model.build(take), take(ir.boolean))
+
+
+class _Vector(Form):
+    __slots__ = ()
+
+    def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
+        kind, shape = self.key
+        items: Any = [value] * math.prod(shape)
+        if isinstance(value, Vector):
+            items = value.items.flat
+        elif isinstance(value, View):
+            places = (views.subscript(context, value, index, True) for index in np.ndindex(shape))
+            items = [views.load(context, place) for place in places]
+        return [part for item in items for part in as_number(context, item, kind).parts]
+
+    def build(self, take: Take) -> Value:
+        kind, shape = self.key
+        scalar = _Scalar((), kind)
+        made = Vector.of([scalar.build(take) for _ in range(math.prod(shape))], shape, kind)
+        made.origin = origin_of(self.model)
+        return made
+
+
+def origin_of(values: Sequence[Value]) -> Origin:
+    origins = [value.origin for value in values if isinstance(value, Vector)]
+    return Origin(origins, any(isinstance(value, View) for value in values))
+
+
+def _fields(view: View) -> list[ir.Value]:
+    return [view.base, view.offset, *view.strides, *map(views.wide, view.shape)]
+
+
+class _View(Form):
+    """`fixed` has each field that is the same on all paths, and None for the others."""
+
+    __slots__ = ("fixed", "regular")
+
+    def __init__(self, values: Sequence[View], before: Value) -> None:
+        model = values[0].copy()
+        self.regular = len({(view.unit, view.field) for view in values}) == 1
+        if not self.regular:
+            model.unit = math.gcd(*(n for view in values for n in (view.unit, view.field)))
+            model.field = 0
+        model.roots = tuple({root: None for view in values for root in view.roots})
+        model.alignment = min(view.alignment for view in values)
+        if len({(view.roots, view.axes, view.owners) for view in values}) > 1:
+            model.axes, model.owners = (None,) * len(model.shape), ()
+        if len({view.hints for view in values}) > 1:
+            model.hints = (None,) * len(model.shape)
+        outer = _fields(before) if isinstance(before, View) else []
+        self.fixed: list[ir.Value | None] = [
+            column[0]
+            if len(set(column)) == 1 and (column[0] in outer or is_global(column[0]))
+            else None
+            for column in zip(*map(_fields, values), strict=True)
+        ]
+        if not self.regular:
+            self.fixed[1 : 2 + len(model.shape)] = [None] * (1 + len(model.shape))
+        layout = (model.dtype, model.unit, model.field, model.alignment, model.hints)
+        super().__init__(model, (model.roots, layout, model.axes, model.owners, *self.fixed))
+
+    def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
+        if not self.regular:
+            value = views.rescaled(context, value, self.model.unit)
+            value.offset = context.builder.binary(op.IAdd, value.offset, value.field // value.unit)
+        return [part for part, fixed in zip(_fields(value), self.fixed, strict=True) if not fixed]
+
+    def build(self, take: Take) -> Value:
+        made, rank = self.model.copy(), len(self.model.shape)
+        pairs = zip(self.fixed, _fields(made), strict=True)
+        made.base, made.offset, *rest = [fixed or take(part.type) for fixed, part in pairs]
+        made.strides = tuple(rest[:rank])
+        made.shape = tuple(
+            old if views.wide(old) is new else raised(new)
+            for old, new in zip(made.shape, rest[rank:], strict=True)
+        )
+        return made
+
+
+def is_global(value: ir.Value) -> bool:
+    """Whether an IR value is visible everywhere in the entry point."""
+    if isinstance(value, ir.Parameter):
+        return bool(value.source)
+    return not isinstance(value, ir.Instruction) or value.opcode == op.Variable
+
+
+def span(context: Context, value: Value) -> tuple[int, int]:
+    """The least and greatest that a Python int may be, as far as its sources tell."""
+    context.spans_asked += isinstance(value, Number)
+    seen, pending, found = {id(value)}, [value], []
+    for item in pending:
+        if not isinstance(item, Number):
+            found.append(int(item))
+        elif item.sources is None:
+            found += (item.kind.lowest, item.kind.highest)
+        else:
+            pending += (source for source in item.sources if id(source) not in seen)
+            seen.update(map(id, item.sources))
+    return min(found, default=INT.lowest), max(found, default=INT.highest)
+
+
+def common_kind(context: Context, values: Sequence[Value]) -> Kind:
+    """NumPy's kind for the scalars together, widened if a Python int would not fit."""
+    kinds = {context.kind_of(value) for value in values}
+    if len(kinds) == 1:
+        kind = kinds.pop()
+        if kind is INT and any(type(v) is int and v > INT.highest for v in values):
+            return (
+                UINT64 if all(type(v) is int and 0 <= v <= UINT64.highest for v in values) else INT
+            )
+        return kind
+    kind = context.types.together(list(kinds))
+    if kind.integer and INT in kinds and not kind.weak:
+        for value in values:
+            if context.kind_of(value) is INT:
+                kind = context.types.holding(kind, *span(context, value))
+    return kind
+
+
+def unify(
+    context: Context, values: Sequence[Value], before: Value, name: str, loosen: bool = False
+) -> Form:
+    """The form of values that meet. `before` is a value that is visible where they do.
+
+    With `loosen`, numbers and vectors are taken to vary even if they are the same.
+    """
+    first = values[0]
+    scalars = all([context.is_scalar(value) for value in values])
+    if not (loosen and (scalars or isinstance(first, tuple | Vector | Maybe))) and _is_fixed(
+        values, before
+    ):
+        return Form(first)
+    if scalars:
+        return _unify_scalars(context, values, name)
+    for value in values:
+        if isinstance(value, Unusable):
+            return Form(value)
+    if any(value is ABSENT or type(value) is Maybe for value in values):
+        present = [v.value if type(v) is Maybe else v for v in values if v is not ABSENT]
+        inner = unify(context, present, getattr(before, "value", before), name, loosen)
+        return inner if inner.key == "unusable" else _Maybe(inner, ("maybe", inner.key))
+    if all(isinstance(value, tuple) and len(value) == len(first) for value in values):
+        olds = before if isinstance(before, tuple) and len(before) == len(first) else None
+        forms = [
+            unify(context, column, olds[k] if olds else ABSENT, name, loosen)
+            for k, column in enumerate(zip(*values, strict=True))
+        ]
+        model = next((value for value in values if type(value) is not tuple), first)
+        return next((form for form in forms if form.key == "unusable"), _Tuple(model, forms))
+    return _unify_arrays(context, values, before) or _conflict(context, values, name)
+
+
+def _is_fixed(values: Sequence[Value], before: Value) -> bool:
+    first = values[0]
+    if isinstance(first, Dynamic | tuple):
+        visible = (
+            first is before
+            or first is ABSENT
+            or (type(first) is Number and all(map(is_global, first.parts)))
+            or (type(first) is Closure and not first.defaults)
+        )
+        return visible and all([value is first for value in values])
+    key = constant_key(first)
+    return all([value is first or constant_key(value) == key for value in values])
+
+
+def _unify_scalars(context: Context, values: Sequence[Value], name: str) -> Form:
+    kind = common_kind(context, values)
+    if (
+        kind.integer
+        and kind.type.size <= 2
+        and name in context.frame.source.liveness.accumulated
+        and any(context.kind_of(value) is INT for value in values)
+    ):
+        error = context.error(
+            f"`{name}` starts as a Python int, then becomes {kind}, which soon overflows",
+            f"To widen it, add `int(x[i])` in place of `x[i]`. To wrap, start with "
+            f"`{name} = {kind}(0)`.",
+        )
+        return Form(Unusable(error))
+    return _Scalar(values, kind)
+
+
+def _unify_arrays(context: Context, values: Sequence[Value], before: Value) -> Form | None:
+    if all(isinstance(value, View) for value in values):
+        if len({(view.dtype, len(view.shape), view.base.type) for view in values}) == 1:
+            return _View(values, before)
+    arrays = [value for value in values if isinstance(value, View | Vector)]
+    scalars = [value for value in values if context.is_scalar(value)]
+    if (
+        len(arrays) + len(scalars) == len(values)
+        and all(array.small and array.dtype in KINDS for array in arrays)
+        and len({array.shape for array in arrays}) == 1
+    ):
+        kinds = [KINDS[array.dtype] for array in arrays] + [context.kind_of(v) for v in scalars]
+        return _Vector(values, (context.types.together(kinds), arrays[0].shape))
+    return None
+
+
+def _conflict(context: Context, values: Sequence[Value], name: str) -> Form:
+    phrases = list(dict.fromkeys(map(describe, values)))
+    subject = f"`{name}`" if name.isidentifier() else name
+    hint = "Give it one type on every path, or use two variables."
+    if len(phrases) == 1:
+        message = f"{subject} is {phrases[0]} that depends on the path taken"
+        hint = "Only numbers, tuples and like arrays can. Move its use into each branch."
+    else:
+        message = f"{subject} is {phrases[0]} on one path and {phrases[1]} on another"
+    if "None" in phrases:
+        hint = (
+            "Use a number such as -1 or math.inf, or a second variable, to mean that there is none."
+        )
+    elif any(isinstance(value, Array) for value in values) and len(phrases) > 1:
+        hint = "Give it one dtype and rank on every path, or use two variables."
+    return Form(Unusable(context.error(message, hint)))
+
+
+def link(merged: Value, values: Sequence[Value]) -> None:
+    """Adds to the values that a merged one may be, once a loop's body has shown them."""
+    if type(merged) is Maybe:
+        link(merged.value, [v.value if type(v) is Maybe else v for v in values if v is not ABSENT])
+    elif type(merged) is Number and merged.sources is not None:
+        merged.sources += (v for v in values if isinstance(v, Number | int))
+    elif type(merged) is Vector:
+        merged.origin.parents.append(origin_of(values))
+    elif isinstance(merged, tuple):
+        rows = [value for value in values if isinstance(value, tuple) and len(value) == len(merged)]
+        for k, item in enumerate(merged):
+            link(item, [row[k] for row in rows])
