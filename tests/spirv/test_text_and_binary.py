@@ -111,6 +111,7 @@ def test_line_endings_a_byte_order_mark_and_layout_do_not_matter():
         ("%a = OpConstant %t 1.5", "expected an integer"),
         ("%a = OpConstant %u 1", "no integer or float type"),
         ('OpName %t "open', "no closing quote"),
+        ("!1 = OpTypeVoid", "expected an id"),
         ("OpName t 5", "expected an id"),
     ],
 )

@@ -112,12 +112,13 @@ def assurance(options: Options) -> Callable[[ir.Function, ir.Global, int], bool]
     return assured
 
 
-def lower_descriptors(module: ir.Module) -> None:
+def lower_descriptors(module: ir.Module, space: int = StorageClass.CrossWorkgroup) -> None:
+    """Buffers and push constants move into the address space `space`."""
     variables = [variable for variable in module.globals if _SLOTS in variable.decorations]
     module.globals = [v for v in module.globals if _SLOTS not in v.decorations]
     for function, _ in module.entries():
         _Lowering(function).run(variables)
-    move_spaces(module, dict.fromkeys(_MEMORY, StorageClass.CrossWorkgroup))
+    move_spaces(module, dict.fromkeys(_MEMORY, space))
 
 
 class _Lowering:

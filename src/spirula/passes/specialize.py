@@ -19,6 +19,8 @@ from spirula.ir.rewrite import substitute
 from spirula.passes.type_mapping import TypeMapping
 from spirula.spirv.tables.enums import ExecutionMode
 
+# By zero, they give an unspecified value.
+_DIVISIONS = (op.UDiv, op.SDiv, op.UMod, op.SRem, op.SMod)
 _ADDRESSES = (op.PtrAdd, op.PtrCastToGeneric, op.GenericCastToPtr, op.ConstantSampler)
 
 
@@ -91,6 +93,8 @@ def _fold(
 ) -> ir.Value | None:
     if opcode in RULES and (folded := RULES[opcode](type, operands, immediates)):
         return folded
+    if opcode in _DIVISIONS and operands[1] is ir.zero(type):
+        return ir.zero(type)
     if opcode == op.CompositeInsert:
         return _insert(operands[0], operands[1], immediates)
     if opcode == op.VectorShuffle:
@@ -99,7 +103,7 @@ def _fold(
     if type.lanes == 1 or opcode not in RULES or opcode in (op.Bitcast, op.CompositeExtract):
         return None
     columns = [_parts(operand) or [operand] * type.lanes for operand in operands]
-    results = [RULES[opcode](type.scalar, lane, immediates) for lane in zip(*columns, strict=True)]
+    results = [_fold(opcode, type.scalar, lane, immediates) for lane in zip(*columns, strict=True)]
     return ir.composite(type, [lane for lane in results if lane]) if all(results) else None
 
 

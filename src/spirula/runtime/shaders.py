@@ -109,9 +109,7 @@ class _Specialized:
         if 0 in grid:
             return
         as_is = device.target.startswith("vulkan")
-        dense = [
-            _dense(d) if d.array is not None and (as_is or not d.image) else d for d in descriptors
-        ]
+        dense = [_dense(descriptor, as_is) for descriptor in descriptors]
         counts = {(d.resource["set"], d.resource["binding"]): d for d in descriptors}
         shape = tuple(
             (*key, d.element + 1, 1 + bool(d.image and d.sampler)) for key, d in counts.items()
@@ -161,14 +159,26 @@ class _Specialized:
         variants.select(scope).launch(scope, placement)
 
 
-def _dense(descriptor: Descriptor) -> Descriptor:
-    """A buffer is consecutive bytes, so an array with other strides is passed as a copy."""
-    array = descriptor.array
-    contiguous = array.contiguous if type(array) is DeviceArray else array.flags.c_contiguous
+def _dense(descriptor: Descriptor, as_is: bool) -> Descriptor:
+    """A buffer is consecutive bytes, so an array with other strides is passed as a copy.
+
+    Vulkan needs that of images too, and its devices have no formats with three channels.
+    """
+    array, resource = descriptor.array, descriptor.resource
+    if array is None or (descriptor.image and not as_is):
+        return descriptor
+    on_device = type(array) is DeviceArray
+    if descriptor.image and array.shape[shader_arguments.image_axes(resource) :] == (3,):
+        wide = (array.device if on_device else np).empty((*array.shape[:-1], 4), array.dtype)
+        scaled = array.dtype.kind != "f" and resource["type"].startswith("float")
+        wide[..., :3], wide[..., 3] = array, np.iinfo(array.dtype).max if scaled else 1
+        return descriptor._replace(array=wide)
+    contiguous = array.contiguous if on_device else array.flags.c_contiguous
     return descriptor if contiguous else descriptor._replace(array=array.copy())
 
 
 def _copy_back(device: Device, target: Any, source: Any) -> None:
+    source = source[..., : target.shape[-1]]
     if type(target) is DeviceArray:
         target[...] = source
     else:

@@ -58,10 +58,10 @@ def parse(text: str | bytes, version: Version | None = None) -> Module:
         module = decode(data)
     except FormatError as error:
         raise FormatError(error.message, line=assembler.line_at(error.word or 0)) from None
-    module.text = True
+    module.text, line = True, 1
     for instruction in module.instructions:
-        position = instruction.position
-        instruction.position = assembler.starts.get(position) or assembler.line_at(position)
+        # A run of immediate words may hold several instructions.
+        instruction.position = line = assembler.starts.get(instruction.position, line)
     return module
 
 
@@ -131,7 +131,7 @@ class _Assembler:
         return to_bytes(self.words)
 
     def statement(self) -> None:
-        if self.tokens[self.cursor][0] == "!":
+        if self.tokens[self.cursor][0] == "!" and self.has(grammar.RAW):
             self.free_operands()
             return
         result = ""

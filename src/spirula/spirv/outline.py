@@ -113,6 +113,7 @@ class Outline(Definitions):
         self.member_names: dict[tuple[int, int], str] = {}
         self.decorations: dict[int, Decorations] = {}
         self.member_decorations: dict[tuple[int, int], Decorations] = {}
+        self._by_opcode: dict[int, list[Instruction]] = {}
         self._section = 0
         self._line: Instruction | None = None
         self._function: Function | None = None
@@ -123,8 +124,8 @@ class Outline(Definitions):
         self._read()
 
     def find(self, *opcodes: int) -> list[Instruction]:
-        """The instructions of the preamble that have one of these opcodes."""
-        return [instruction for instruction in self.preamble if instruction.opcode in opcodes]
+        """The instructions of the preamble with each of these opcodes in turn."""
+        return [found for opcode in opcodes for found in self._by_opcode.get(opcode, ())]
 
     def decoration(self, id: int, decoration: int, member: int | None = None) -> Any:
         """The first operand of a decoration; True if it has none; None if it is absent."""
@@ -215,6 +216,7 @@ class Outline(Definitions):
             self._function = self.functions[instruction.result] = Function(instruction, self._line)
         elif section < DECLARATIONS:
             self.preamble.append(instruction)
+            self._by_opcode.setdefault(opcode, []).append(instruction)
             self._annotate(instruction)
         else:
             require(opcode in global_opcodes() or opcode in _ALSO_GLOBAL, "it needs a function")

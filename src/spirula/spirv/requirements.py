@@ -70,6 +70,11 @@ _STORAGE_IMAGES = {
 _INTEGER_ATOMICS = frozenset(range(op.AtomicLoad, op.AtomicXor + 1)) - {op.AtomicStore}
 _TYPES = frozenset(range(op.TypeVoid, op.TypePipe + 1))
 _NOTABLE = frozenset((*NEEDS["Op"], *ENUMERATED_OPERANDS, *_TYPES, *_INTEGER_ATOMICS))
+# Frequent instructions that need nothing but what one operand, or a decoration's last word, says.
+_DECIDING = {
+    opcode: ENUMERATED_OPERANDS[opcode][0][0]
+    for opcode in (op.Load, op.Store, op.Variable, op.Decorate, op.Function, op.SelectionMerge)
+}
 
 
 def _implied(capability: int) -> set[int]:
@@ -104,11 +109,19 @@ class Requirements:
 
     def scan(self, words: Sequence[int]) -> None:
         start, end = 0, len(words)
+        seen: set[tuple[int, ...]] = set()
         while start < end:
             first = words[start]
-            stop = start + (first >> 16)
-            if first & 0xFFFF in _NOTABLE:
-                self._instruction(first & 0xFFFF, words[start:stop])
+            opcode, stop = first & 0xFFFF, start + (first >> 16)
+            if opcode in _NOTABLE:
+                index = start + _DECIDING.get(opcode, 0)
+                if index == start:
+                    self._instruction(opcode, words[start:stop])
+                elif index < stop:
+                    key = (opcode, words[index], words[stop - 1] if opcode == op.Decorate else 0)
+                    if key not in seen:
+                        seen.add(key)
+                        self._instruction(opcode, words[start:stop])
             start = stop
 
     def settle(self) -> None:

@@ -321,7 +321,7 @@ _TABLE: list[tuple[Iterable[int], str, Rule]] = [
         "a vector, its element and an integer",
         lambda u: u.types[0] is u.result and _dynamic(*u.types),
     ),
-    ((op.CopyObject,), "a value of the result's type", lambda u: u.types[0] is u.result),
+    ((op.CopyObject, op.ExpectKHR), "the result's type", lambda u: set(u.types) == {u.result}),
     ((op.CopyLogical,), "a value of like shape", lambda u: _logical_copy(u.result, u.types[0])),
     (
         (op.Undef, op.ConstantNull),

@@ -9,7 +9,7 @@ from spirula.errors import CompileError
 from spirula.ir.interface import Options
 from spirula.passes import descriptors, robust
 from spirula.spirv.grammar import enumerant_name
-from spirula.spirv.tables.enums import ExecutionModel
+from spirula.spirv.tables.enums import ExecutionModel, StorageClass
 from spirula.targets.pipeline import Pass
 
 
@@ -38,7 +38,7 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield "private_variables.localize_builtins"
     yield "promote_variables.promote_variables"
     yield guard_accesses
-    yield descriptors.lower_descriptors
+    yield lower_descriptors
     yield "multisample.lower_multisampling"
     yield "images.lower_images"
     yield "collectives.lower_collectives"
@@ -51,6 +51,13 @@ def guard_accesses(module: ir.Module, options: Options) -> None:
     elif options.extra.get("robust"):
         # AMD's buffer descriptors check their own ranges.
         robust.guard_accesses(module, robust.VARIABLES)
+
+
+def lower_descriptors(module: ir.Module, options: Options) -> None:
+    """On AMD a buffer stays apart from global memory, as a pointer that holds its descriptor."""
+    is_amd = options.target.startswith("gfx")
+    space = StorageClass.StorageBuffer if is_amd else StorageClass.CrossWorkgroup
+    descriptors.lower_descriptors(module, space)
 
 
 def require_compute(module: ir.Module, options: Options) -> None:

@@ -75,6 +75,8 @@ class Context:
                 found[key] = operands
             elif (value := self.integer(operands[0])) is not None:
                 found[_BY_ID[key]] = (value,)
+        if Decoration.Alignment in found:
+            self.alignment(found[Decoration.Alignment][0], self.outline.instructions[id])
         return found
 
     def alignment(self, stated: int, at: Instruction) -> int:

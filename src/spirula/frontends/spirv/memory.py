@@ -50,8 +50,7 @@ def stored_type(self: Operations, variable: Instruction) -> tuple[ir.Type, ir.Va
 def stated_alignment(self: Operations, variable: Instruction) -> int:
     if variable.result not in self.context.outline.decorations:
         return 0
-    stated = self.context.decorations(variable.result).get(Decoration.Alignment)
-    return self.context.alignment(stated[0], variable) if stated else 0
+    return int(self.context.decorations(variable.result).get(Decoration.Alignment, (0,))[0])
 
 
 def _variable(self: Operations, instruction: Instruction) -> ir.Value:

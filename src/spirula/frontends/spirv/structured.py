@@ -61,6 +61,7 @@ class _Walk:
         self.awaited: dict[int, tuple[int, ir.Construct]] = {}
         self.shadowed: dict[ir.Construct, tuple[int, ir.Construct] | None] = {}
         self.visited: set[int] = set()
+        self.continue_targets: set[int] = set()
         self.exits: dict[ir.Construct, list[tuple[ir.Instruction, Path]]] = {}
         self.exported: dict[tuple[ir.Value, ir.Construct], ir.Value] = {}
         self.recomputing = 0
@@ -192,6 +193,7 @@ class _Walk:
         if merge.operands[2]:
             loop.decorations = {"loop_control": merge.literals}
         self.awaited[header] = (op.Continue, loop)
+        self.continue_targets.add(continuing)
         self.body(block, self.enter(loop).parameters)
         if continuing != header and len(self.forward_predecessors(continuing)) > 1:
             scope = self.begin(op.Scope, continuing)
@@ -219,6 +221,8 @@ class _Walk:
             self.builder.append(last.opcode, ir.void, tuple(map(self.value, last.ids)))
             return None
         if last.opcode == op.Switch:
+            if after is None:
+                raise self.unstructured()
             return self.switch(block, after)
         if last.opcode == op.Branch:
             return self.edge(block, targets[0])
@@ -227,6 +231,8 @@ class _Walk:
             return self.single(block, targets[0], after)
         if after is None and not self.awaited.keys().isdisjoint(targets):
             return self.conditional_exit(block, condition)
+        if after is None and self.continue_targets.isdisjoint(targets):
+            raise self.unstructured()
         construct = self.begin(op.If, after, (condition,))
         for target in targets:
             self.enter(construct)
@@ -259,7 +265,7 @@ class _Walk:
             self.leave()
         return self.edge(block, staying)
 
-    def switch(self, block: Block, after: int | None) -> _Arrival | None:
+    def switch(self, block: Block, after: int) -> _Arrival | None:
         last, (default, *labels) = block.terminator, block.successors()
         selector = self.value(last.operands[0])
         cases: dict[int, list[int]] = {}

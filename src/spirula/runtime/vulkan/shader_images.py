@@ -135,7 +135,7 @@ class _Image(Owner):
             format = ffi.string(ffi.cast("VkFormat", shape.format))
             raise DeviceError(
                 f"parameter {name!r}: {self.device.name} has no image of {format} with the size "
-                f"{shape.sizes} and {shape.samples} samples. Most devices need 1, 2 or 4 channels."
+                f"{shape.sizes} and {shape.samples} samples"
             )
 
     def _allocate(self) -> None:

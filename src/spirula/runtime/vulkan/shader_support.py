@@ -13,24 +13,11 @@ if TYPE_CHECKING:
 _MAX_BINDING = 0xFFFF
 
 # Capabilities that every device has, or that concern only stages which are never launched.
-_ALWAYS = frozenset(
-    [
-        "Matrix",
-        "Shader",
-        "InputAttachment",
-        "Sampled1D",
-        "Image1D",
-        "SampledBuffer",
-        "ImageBuffer",
-        "ImageQuery",
-        "DerivativeControl",
-        "StorageImageExtendedFormats",
-        "DeviceGroup",
-        "ShaderNonUniform",
-        "GroupNonUniform",
-        "PhysicalStorageBufferAddresses",
-    ]
-)
+_ALWAYS = frozenset((
+    "Matrix", "Shader", "InputAttachment", "Sampled1D", "Image1D", "SampledBuffer", "ImageBuffer",
+    "ImageQuery", "DerivativeControl", "StorageImageExtendedFormats", "DeviceGroup",
+    "ShaderNonUniform", "GroupNonUniform", "PhysicalStorageBufferAddresses",
+))  # fmt: skip
 _SUBGROUPS = frozenset(
     f"GroupNonUniform{name}"
     for name in ("Vote", "Arithmetic", "Ballot", "Shuffle", "ShuffleRelative", "Clustered", "Quad")

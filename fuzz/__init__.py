@@ -1,0 +1,1 @@
+"""Fuzzers: programs that search for faults in Spirula."""
