@@ -35,8 +35,10 @@ def activate():
     )
     if LAVAPIPE.exists():
         os.environ.setdefault("VK_DRIVER_FILES", str(LAVAPIPE))
-        # Once loaded, this is the library that a lookup by name finds.
-        ctypes.CDLL(str(VULKAN / "lib/libvulkan.so.1"))
+    # Once loaded, these are what a lookup by name finds. The validation layer needs this C++
+    # library, and is silently left out if NumPy has brought in the system's older one first.
+    for name in ("libstdc++.so.6", "libvulkan.so.1") if VULKAN.exists() else ():
+        ctypes.CDLL(str(VULKAN / "lib" / name))
 
 
 def validation_layer(log):

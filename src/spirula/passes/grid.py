@@ -38,8 +38,9 @@ def lower_grid(module: ir.Module, options: Options) -> None:
         if entry.independent:
             assert group
             grid.skip_surplus(prologue)
-            x, y, z = (f"-(-{grid.extent(axis)} // {group[axis]})" for axis in range(3))
-            entry.groups = x, y if entry.rank > 1 else "1", z if entry.rank > 2 else "1"
+            counts = [f"-(-{grid.extent(k)} // {group[k]})" for k in range(entry.rank)]
+            x, y, z, *_ = *counts, "1", "1"
+            entry.groups = x, y, z
             entry.independent = False
         if entry.rank:
             grid.clear_shared(prologue, module)

@@ -83,10 +83,12 @@ def gpu_grid(module: ir.Module, options: Options) -> Iterator[Pass]:
     """
     if options.optimize and options.example and is_python(module):
         yield "ownership.note_filled"
-        if _is_large(module, options, _RESTRUCTURE_FROM):
-            yield "gpu.restructure"
-        if not ATOMICS.isdisjoint(_opcodes(module)) and _is_large(module, options, _PRIVATIZE_FROM):
-            yield "gpu.contended.privatize_updates"
+        updates = not ATOMICS.isdisjoint(_opcodes(module))
+        if _is_large(module, options, _PRIVATIZE_FROM if updates else _RESTRUCTURE_FROM):
+            if _is_large(module, options, _RESTRUCTURE_FROM):
+                yield "gpu.restructure"
+            if updates:
+                yield "gpu.contended.privatize_updates"
     yield "grid.lower_grid"
 
 

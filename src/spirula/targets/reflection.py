@@ -28,7 +28,7 @@ def reflect(program: Program) -> dict[str, Any]:
     for entry in entries:
         entry["resources"] += program.extra.get("resources", {}).get(entry["name"], ())
     variables = {"variables": program.extra["variables"]} if "variables" in program.extra else {}
-    return {"entry_points": entries, **variables}
+    return {"entry_points": entries, **variables, **program.extra.get("reflection", {})}
 
 
 def with_description(program: Program) -> bytes:

@@ -1,7 +1,7 @@
 """Chooses a thread's tile of work-items and the group's shape, from a model of one GPU core.
 
-In a clock, a core serves one cache line to a subgroup and issues a few instructions, so the time
-is the larger of the two counts. Each thread also costs a start. A larger tile shares loads and
+In a clock, a core serves one cache line to a subgroup, issues a few instructions and gets a few
+bytes from memory, so the slowest of these sets the time. Each thread also costs a start. A larger tile shares loads and
 starts, but leaves fewer threads, and must win clearly.
 """
 
@@ -28,7 +28,8 @@ _LINE = 128
 _SECTOR = 32
 _WIDEST = 16
 _ISSUED_A_CLOCK = 4
-_START = 8
+_BYTES_A_CLOCK = 13
+_START = 12
 _CLEAR_WIN = 0.85
 _FEWEST_THREADS = 1 << 16
 _MOST_CODE = 12_000
@@ -60,7 +61,7 @@ def choose(kernel: Kernel, function: ir.Function, may_merge: bool) -> Plan:
     groups = _GROUPS[:1] if flat or kernel.limits.group_size < 256 else _GROUPS
     best, least = ((1, 1), groups[0]), math.inf
     crowded = False
-    for tile in _TILES if may_merge else _TILES[:1]:
+    for tile in _TILES if may_merge and not model.uneven else _TILES[:1]:
         if tile != (1, 1) and not model.fits(tile, grid):
             continue
         for group in groups:
@@ -91,7 +92,15 @@ class _Model:
         self.issued: dict[tuple[bool, ...], float] = {}
         self.written: dict[tuple[bool, ...], int] = {}
         self.carried: dict[tuple[bool, ...], int] = {}
+        # Work-items that loop for different times would only keep each other waiting in a tile.
+        self.uneven = False
         self.block(function.body, 1, False)
+        self.streamed = sum(map(self.fresh_bytes, self.streams.values())) * _LANES / _BYTES_A_CLOCK
+
+    def fresh_bytes(self, stream: _Stream) -> float:
+        """The bytes that a work-item is the first to touch."""
+        steps = [abs(step or 0) for step in stream.steps[: self.kernel.entry.rank]]
+        return stream.weight * min(*steps, stream.size * len(stream.offsets))
 
     def axes(self, *values: ir.Value) -> tuple[bool, ...]:
         return tuple(not differing.isdisjoint(values) for differing in self.varying)
@@ -110,6 +119,7 @@ class _Model:
                 work = _MATHS_FUNCTION if ir.cl.acos <= opcode <= ir.cl.tgamma else work
                 self.issued[axes] = self.issued.get(axes, 0) + work * weight
             turns = self.turns(instruction) if opcode == op.Loop else 1
+            self.uneven |= opcode == op.Loop and any(self.axes(instruction))
             for region in instruction.regions:
                 self.block(region, weight * turns, apart or any(self.axes(instruction)))
 
@@ -138,6 +148,9 @@ class _Model:
             irregular = any(table.meanings[a] in differing for monomial in rest for a in monomial)
             steps.append(None if irregular or top_atom(step) > 0 else kernel.evaluate(table, step))
         known: Polynomial = {m: c for m, c in rest.items() if not m or m[-1] < 0}
+        if access.opcode in ATOMICS and None in steps:
+            # It will go to shared memory, or else cost the same in any tile.
+            steps = [0, 0]
         key = access if apart else (block, root, is_store, variable_part(add(offset, known, -1)))
         if key not in self.streams:
             size = (access.operands[-1] if is_store else access).type.size
@@ -171,7 +184,8 @@ class _Model:
             count, width = _instructions(stream, tile)
             issued += stream.weight * count
             lines += stream.weight * count * _lines(stream, tile, lanes, width)
-        return (max(lines, issued / _ISSUED_A_CLOCK) + _START) / math.prod(tile)
+        items = math.prod(tile)
+        return (max(lines, issued / _ISSUED_A_CLOCK, self.streamed * items) + _START) / items
 
 
 def _copies(counts: dict[tuple[bool, ...], Any], tile: Pair) -> float:
