@@ -110,6 +110,7 @@ def _make_thread(module: ir.Module, options: Options) -> None:
     resumes = groups.lower_barriers(kernel, layout, plan)
     deferred = contention.relieve_atomics(kernel, options, totals_allowed=not resumes)
     prepare.prepare_divergent(kernel, survey.divergent(kernel, plan))
+    clean_function(kernel)
     module.notes["interface"] = _describe(kernel, options)
 
     scalar = [function for function in module.functions if function is not kernel]

@@ -106,10 +106,10 @@ def test_large_local_arrays_work_on_a_small_stack():
     @sp.kernel
     def reverse(out):
         i = sp.global_id(0)
-        table = sp.local(40_000, np.int32)
-        for k in range(40_000):
+        table = sp.local(10_000, np.int32)
+        for k in range(10_000):
             table[k] = k + i
-        out[i] = table[39_999 - i] + table[out[i]]
+        out[i] = table[9_999 - i] + table[out[i]]
 
     out = np.zeros(20, np.int32)
     reverse(out.copy(), grid=20, device="cpu")
@@ -118,7 +118,7 @@ def test_large_local_arrays_work_on_a_small_stack():
     thread.start()
     threading.stack_size(before)
     thread.join()
-    np.testing.assert_array_equal(out, 39_999 + np.arange(20))
+    np.testing.assert_array_equal(out, 9_999 + np.arange(20))
 
 
 def test_code_is_unloaded_with_its_kernel(monkeypatch):

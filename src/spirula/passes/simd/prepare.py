@@ -9,7 +9,7 @@ from functools import partial, reduce
 from spirula import ir
 from spirula.ir import cl, op
 from spirula.ir.effects import EFFECTS, PURE
-from spirula.ir.rewrite import substitute
+from spirula.ir.rewrite import copy_instructions, substitute
 from spirula.passes.loops import continues, falls_through
 
 # Code up to this cost is run for all lanes, since testing for active ones would cost as much.
@@ -136,13 +136,29 @@ def _select(builder: ir.Builder, condition: ir.Value, yes: ir.Value, no: ir.Valu
 
 
 def prepare_divergent(function: ir.Function, divergent: Set[ir.Value]) -> None:
-    """Takes apart divergent `Match`es, and finds the uniform part of loop counters."""
+    """Takes apart divergent `Match`es, and finds the uniform part of loops' counters and tests."""
     for construct in function.instructions():
         if isinstance(construct, ir.Construct):
             if construct.opcode == op.Match and construct.operands[0] in divergent:
                 _match_to_guards(construct)
             elif construct.opcode == op.Loop:
                 _count_uniformly(construct, divergent)
+                _test_uniformly(construct.regions[0], divergent)
+
+
+def _test_uniformly(body: ir.Block, divergent: Set[ir.Value]) -> None:
+    """`while n < most and x < 4` gets a real branch for its uniform half."""
+    instructions, body.instructions = body.instructions, []
+    builder = ir.Builder(body)
+    for guard in instructions:
+        test = guard.operands[0] if _leaving_side(guard) == 1 else guard
+        if isinstance(test, ir.Instruction) and test.opcode == op.LogicalAnd and test is not guard:
+            uniform, other = sorted(test.operands, key=divergent.__contains__)
+            if uniform not in divergent and other in divergent and is_cheap(guard.regions[1]):
+                guard.operands = (uniform,)
+                copy_instructions(builder, [guard], {})
+                guard.operands = (other,)
+        body.instructions.append(guard)
 
 
 def _match_to_guards(match: ir.Construct) -> None:

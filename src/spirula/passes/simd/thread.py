@@ -147,17 +147,11 @@ class Thread:
         def counter(value: ir.Value) -> ir.Value:
             return builder.resize(value, layout.counter, signed=True)
 
-        def run_part(row: ir.Value, begin: ir.Value, end: ir.Value) -> None:
-            ids = [row]
-            if len(outer) > 1:
-                ids = [binary(op.UMod, row, outer[0]), binary(op.UDiv, row, outer[0])]
-            positions = {
-                (kind, axis): counter(value)
-                for axis, value in zip(self.body.plan.axes[1:], ids, strict=False)
-            }
-            start = binary(op.IMul, binary(cl.s_max, begin, 0), unit)
-            stop = binary(cl.s_min, binary(op.IMul, end, unit), length)
-            run_row(positions, counter(start), counter(stop))
+        def run_part(ids: Sequence[ir.Value], begin: ir.Value, end: ir.Value) -> None:
+            keys = [(kind, axis) for axis in self.body.plan.axes[1:]]
+            start, stop = binary(op.IMul, begin, unit), binary(op.IMul, end, unit)
+            positions = dict(zip(keys, map(counter, ids), strict=True))
+            run_row(positions, counter(start), counter(binary(cl.s_min, stop, length)))
 
         chunks = builder.begin(op.Loop)
         builder.enter_region(chunks)
@@ -166,17 +160,10 @@ class Thread:
         builder.exit_if(builder.compare(op.SLessThan, begin, 0), chunks)
         end = builder.load(ir.i64, builder.ptr_add(self.worker, simd.CHUNK_END))
         self.start_totals()
-
-        def run_whole_or_part(row: ir.Value) -> None:
-            passed = binary(op.IMul, row, in_row)
-            run_part(row, binary(op.ISub, begin, passed), binary(op.ISub, end, passed))
-
         if outer:
-            last = binary(op.UDiv, binary(op.ISub, end, 1), in_row)
-            first = binary(op.UDiv, begin, in_row)
-            builder.for_(first, binary(op.IAdd, last, 1), 1, run_whole_or_part)
+            _each_row(builder, [in_row, *outer], begin, end, run_part)
         else:
-            run_part(_ZERO, begin, end)
+            run_part((), begin, end)
         self.apply_totals()
         builder.continue_(chunks)
         builder.leave()
@@ -279,6 +266,34 @@ class Thread:
             update_if_changed(builder, copy.atomic.opcode, builder.ptr_add(array, offset), value)
 
         builder.for_(_ZERO, self.values[copy.nbytes], type.size, merge)
+
+
+def _each_row(
+    builder: ir.Builder,
+    extents: Sequence[ir.Value],
+    begin: ir.Value,
+    end: ir.Value,
+    run: Callable[[Sequence[ir.Value], ir.Value, ir.Value], None],
+) -> None:
+    """`run` gets a row's position, and the chunk's bounds in it. The end may lie past the row's."""
+    binary, rest, digits = builder.binary, begin, []
+    for extent in extents[:-1]:
+        quotient = binary(op.UDiv, rest, extent)
+        digits.append(binary(op.ISub, rest, binary(op.IMul, quotient, extent)))
+        rest = quotient
+    bound = binary(op.IAdd, digits[0], binary(op.ISub, end, begin))
+    rows = builder.begin(op.Loop, (bound, *digits, rest))
+    stop, start, *ids = builder.enter_region(rows).parameters
+    run(ids, start, stop)
+    left = binary(op.ISub, stop, extents[0])
+    builder.exit_unless(builder.compare(op.SGreaterThan, left, 0), rows)
+    following = [binary(op.IAdd, ids[0], 1)]
+    if len(ids) > 1:
+        wraps = builder.compare(op.IEqual, following[0], extents[1])
+        plane = builder.select(wraps, binary(op.IAdd, ids[1], 1), ids[1])
+        following = [builder.select(wraps, _ZERO, following[0]), plane]
+    builder.continue_(rows, (left, _ZERO, *following))
+    builder.leave()
 
 
 def count_up(

@@ -26,6 +26,8 @@ from spirula.passes.simd.operations import Caller, Operations
 from spirula.passes.simd.prepare import is_cheap
 from spirula.passes.simd.survey import Survey, fault_check, target_of
 
+_MOST_BLENDED_BYTES = 4
+
 
 class _Meeting:
     """The end of a construct, or a loop's next turn.
@@ -304,11 +306,13 @@ class _Vectorizer(Operations):
 
         def part() -> Sequence[ir.Value]:
             leaving = self.lanes_on(1 - staying, condition)
-            if is_cheap(region):
+            # A small blend at every turn of a loop beats a branch that is hard to predict.
+            carried = sum(value.type.size for value in region.instructions[-1].operands)
+            if is_cheap(region) and carried <= _MOST_BLENDED_BYTES:
                 self.speculate(region, leaving)
                 return self.narrow(self.lanes_on(staying, condition))
             some = emitter.any(leaving)
-            if fault_check(branch) is None:
+            if fault_check(branch) is None and not is_cheap(region):
                 return emitter.if_(some, lambda: leave(leaving), lambda: mask)
             return emitter.mostly(
                 emitter.unary(op.LogicalNot, some), lambda: mask, lambda: leave(leaving)

@@ -22,7 +22,7 @@ LAUNCH = "launch"
 POOL = "spirula_pool"
 
 # The words of the pool, then of each thread's slot in it. What threads write is cache lines apart.
-THREADS, BUSY, STARTED, FUNCTION, ARGUMENTS, GRAIN, CANCELLED = range(7)
+THREADS, BUSY, STARTED, FUNCTION, ARGUMENTS, FIRST_GRAIN, GRAIN, CANCELLED = range(8)
 DOOR = 16
 SLOTS, SLOT_WORDS = 32, 32
 CURSOR, LIMIT, SLEEPING, LOCK = 0, 1, 16, 17
@@ -31,11 +31,10 @@ _OPEN, _NEXT_LAUNCH = 1 << 31, 1 << 32
 
 # The words of a kernel's record. Its cost is for one unit of work, in ticks.
 ENTRY, COST = 0, 1
-# The words of a thread's own record. The caller alone has those after `_EXHAUSTED`.
+# The words of a thread's own record. The caller alone has those from `_KERNEL` on.
 _CLAIM, _END = 0, simd.CHUNK_END // 8
-_INDEX, _EXHAUSTED, _KERNEL, _PACKED, _SHARING, _DONE, _SINCE, _POLLED, _STATE, _FAILED = range(
-    2, 12
-)
+_INDEX, _EXHAUSTED, _STRIDE, _DONE, _SINCE = range(2, 7)
+_KERNEL, _PACKED, _SHARING, _POLLED, _STATE, _FAILED = range(7, 13)
 
 _TICKS_A_NANOSECOND = 16
 _MICROSECOND = 1000 * _TICKS_A_NANOSECOND
@@ -106,24 +105,26 @@ class _Scheduler:
         return code.finish()
 
     def define_take(self) -> ir.Function:
-        """Claims a chunk of a shared launch."""
+        """Claims a chunk of a shared launch. Chunks start small, in case the cost is far off."""
         code, pool = self.start("take", 2)
         thread, threads = code.parameters[0], pool[THREADS]
+        grain = (thread[_STRIDE] * 4).at_least(pool[FIRST_GRAIN])
+        grain = thread[_STRIDE] = grain.at_most(pool.atomic(op.AtomicLoad, GRAIN))
         with code.forever() as ranges:
             code.exit_if(thread[_EXHAUSTED] >= threads, ranges)
             code.exit_if(pool.atomic(op.AtomicLoad, CANCELLED) > 0, ranges)
             slot = _slot(pool, (thread[_INDEX] + thread[_EXHAUSTED]) % threads)
             with code.when(slot.atomic(op.AtomicLoad, CURSOR) < slot[LIMIT]):
-                begin = slot.atomic(op.AtomicIAdd, CURSOR, pool[GRAIN])
+                begin = slot.atomic(op.AtomicIAdd, CURSOR, grain)
                 with code.when(begin < slot[LIMIT]):
-                    thread[_END] = (begin + pool[GRAIN]).at_most(slot[LIMIT])
+                    thread[_END] = (begin + grain).at_most(slot[LIMIT])
                     code.give(begin)
             thread[_EXHAUSTED] += 1
         return code.finish(-1)
 
     def define_worker(self) -> ir.Function:
         code, pool = self.start("worker", 1)
-        (index,), thread = code.parameters, code.record(_POLLED)
+        (index,), thread = code.parameters, code.record(_KERNEL)
         thread[_CLAIM], thread[_INDEX], slot = code.address(self.take), index, _slot(pool, index)
 
         def is_wanted() -> list[ir.Value]:
@@ -134,7 +135,7 @@ class _Scheduler:
             with code.when(*is_wanted()):
                 door = pool.atomic(op.AtomicIAdd, DOOR, 1)
                 with code.when((door & _OPEN) > 0):
-                    thread[_DONE], thread[_EXHAUSTED] = door & -_NEXT_LAUNCH, 0
+                    thread[_DONE], thread[_EXHAUSTED], thread[_STRIDE] = door & -_NEXT_LAUNCH, 0, 0
                     code.invoke(self.wake, index)
                     pool[FUNCTION](pool[ARGUMENTS], thread)
                 pool.atomic(op.AtomicISub, DOOR, 1)
@@ -169,8 +170,9 @@ class _Scheduler:
             slot = _slot(pool, index)
             slot[CURSOR] = done + each * index + extra.at_most(index)
             slot[LIMIT] = done + each * (index + 1) + extra.at_most(index + 1)
-        grain = (each // _CHUNKS_A_THREAD).at_least(code.word(_SHORTEST_CHUNK) // kernel[COST])
-        pool[GRAIN] = grain.at_most(code.word(_LONGEST_CHUNK) // kernel[COST]).at_least(1)
+        pool[FIRST_GRAIN] = _units(kernel, _SHORTEST_CHUNK).at_most(each // 2).at_least(1)
+        grain = (each // _CHUNKS_A_THREAD).at_least(pool[FIRST_GRAIN])
+        pool[GRAIN] = grain.at_most(_units(kernel, _LONGEST_CHUNK))
         pool[FUNCTION], pool[ARGUMENTS], pool[CANCELLED] = kernel[ENTRY], thread[_PACKED], 0
         pool.atomic(op.AtomicIAdd, DOOR, _NEXT_LAUNCH + _OPEN)
         code.invoke(self.wake, 0)
@@ -195,8 +197,7 @@ class _Scheduler:
         with code.when(thread[_SHARING].equals(0)):
             with code.when(done >= total):
                 code.give(-1)
-            affordable = code.word(_WORTH_SHARING) // kernel[COST].at_least(1)
-            long = total - done > affordable.at_least(1)
+            long = total - done > _units(kernel, _WORTH_SHARING)
             with (
                 code.when(long, kernel[COST] > 0, pool[THREADS] > 1),
                 code.when(pool.atomic(op.AtomicExchange, BUSY, 1).equals(0)),
@@ -204,11 +205,13 @@ class _Scheduler:
                 code.invoke(self.share, thread, done, total)
         with code.when(thread[_SHARING].equals(0)):
             # The last launch's cost may be far off, so a small part comes first.
-            trusted = (done * 64).at_least(total // 64)
-            step = (code.word(_LONGEST_CHUNK) // kernel[COST].at_least(1)).at_most(trusted)
+            first = (total // 64).at_most(_units(kernel, _SHORTEST_CHUNK))
+            step = (done * 64).at_least(first).at_most(_units(kernel, _LONGEST_CHUNK))
             known = kernel[COST].at_most(1)
             thread[_DONE] = thread[_END] = (done + (step * known).at_least(1)).at_most(total)
             code.give(done)
+        with code.when(pool[GRAIN] > _units(kernel, 2 * _LONGEST_CHUNK)):
+            pool.atomic(op.AtomicExchange, GRAIN, _units(kernel, _LONGEST_CHUNK))
         begin = code.invoke(self.take, thread, total)
         thread[_DONE] += thread[_END] - begin
         return code.finish(begin)
@@ -236,6 +239,11 @@ class _Scheduler:
             code.give(0)
         code.external("Py_IncRef", record)
         return code.finish(record)
+
+
+def _units(kernel: Word, ticks: int) -> Word:
+    """How many units of a kernel's work take this long, and at least one."""
+    return (kernel.code.word(ticks) // kernel[COST].at_least(1)).at_least(1)
 
 
 def _slot(pool: Word, index: Word) -> Word:
