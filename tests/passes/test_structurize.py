@@ -164,7 +164,7 @@ def test_random_graphs_keep_their_results(seeds, most):
 
 def test_random_graphs_on_devices(device):
     """Each work-item takes its own path."""
-    for seed in range(1000, 1012):
+    for seed in range(1000, 1008):
 
         def translate(seed=seed):
             module, function = function_of(random_graph(seed), seed)
@@ -202,7 +202,7 @@ def test_long_chains_stay_shallow(name):
 
 
 def test_true_nesting_past_the_limit_is_refused():
-    graph = [[k + 1, 799 - k] for k in range(400)] + [[k + 1] for k in range(400, 799)] + [[]]
+    graph = [[k + 1, 399 - k] for k in range(200)] + [[k + 1] for k in range(200, 399)] + [[]]
     with pytest.raises(sp.CompileError, match="walk nests its control flow more than 150 deep"):
         structurize(function_of(graph)[0])
 

@@ -25,10 +25,16 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield kernel_parameters.copy_by_value
     yield kernel_parameters.name_sources
     opcodes = {i.opcode for function in module.functions for i in function.instructions()}
-    if op.Variable in opcodes:
-        yield "promote_variables.promote_variables"
+    # Unoptimised code keeps its pointers in variables, so promoting those uncovers more casts.
+    for _ in range(2 if op.PtrCastToGeneric in opcodes else 1):
+        if op.PtrCastToGeneric in opcodes:
+            yield "known_spaces.use_known_spaces"
+        if op.Variable in opcodes:
+            yield "promote_variables.promote_variables"
     yield kernel_parameters.allocate_locals
-    yield kernel_parameters.derive_launch_positions
+    # ROCm passes a global offset and a rank of its own.
+    if options.example or not options.target.startswith("gfx"):
+        yield kernel_parameters.derive_launch_positions
     if cl.printf in opcodes:
         yield "printf.lower_printf"
     if any(map(_takes_images, module.functions)):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import spirula as sp
-from spirula.frontends.llvm import translate
+from spirula.frontends.llvm import prepare, translate
 from spirula.frontends.llvm.clang import compile_opencl
 from spirula.ir.printer import to_text
 from tests.frontends.llvm.programs import module_text, opencl
@@ -94,6 +94,17 @@ def test_linking_text_with_bitcode(device):
         sp.load(caller).compile("vulkan")
     with pytest.raises(sp.CompileError, match=r"twice.*multiply defined"):
         sp.load(callee, callee)
+
+
+def test_one_kernel_can_be_read_alone():
+    read = prepare([opencl("""
+    constant int table[] = {1, 5, 9};
+    kernel void first(global int *x) { *x = table[*x]; }
+    kernel void second(global int *x) { *x = 2; }""")])  # fmt: skip
+    for kernel, symbols in (("first", ["first", "table"]), ("second", ["second"])):
+        module = read(kernel)
+        assert [symbol.name for symbol in (*module.functions, *module.globals)] == symbols
+    assert len(read("missing").functions) == 2
 
 
 def test_clang_takes_awkward_names_includes_and_defines(tmp_path, monkeypatch):

@@ -17,7 +17,8 @@ Functions come out flat. `spirula.frontends` describes the notes that they carry
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,8 +27,16 @@ if TYPE_CHECKING:
 
 def translate(sources: Sequence[bytes]) -> ir.Module:
     """One module from the contents of `.ll` or `.bc` files, which are linked."""
+    return prepare(sources)(None)
+
+
+def prepare(sources: Sequence[bytes]) -> Callable[[str | None], ir.Module]:
+    """Has LLVM read the files, and gives a function that translates them anew at each call.
+
+    Given a kernel's name, it reads only what that kernel uses.
+    """
     # The worker imports this package for `canonical` alone.
     from spirula.frontends.llvm.canonical import canonical_text
     from spirula.frontends.llvm.reader import read_module
 
-    return read_module(canonical_text(sources))
+    return partial(read_module, canonical_text(sources))

@@ -72,8 +72,15 @@ class _Values(dict[Any, Any]):
         return value
 
 
-def read_module(text: str) -> ir.Module:
-    return _Reader(text).read()
+def read_module(text: str, kernel: str | None = None) -> ir.Module:
+    """All of the module, or only what a kernel uses if one of them has this name."""
+    reader = _Reader(text)
+    named = [name for name in reader.symbols.bodies if kernel and name_of(name) == kernel]
+    if named and notes.is_kernel(reader.symbols.header(named[0])):
+        reader.calls.require(named[0])
+    else:
+        reader.require_all()
+    return reader.read()
 
 
 class _Reader:
@@ -86,9 +93,8 @@ class _Reader:
         # For a shape that has names of types or strings: where they are among its parts.
         self.distinguishing: dict[str, tuple[int, ...]] = {}
 
-    def read(self) -> ir.Module:
+    def require_all(self) -> None:
         symbols, calls = self.symbols, self.calls
-        module = ir.Module("kernel", symbols.platform.pointer_width)
         for name, line in symbols.variable_lines.items():
             if not name.startswith("@llvm.") and 'section "llvm.metadata"' not in line:
                 symbols.value(name)
@@ -98,6 +104,10 @@ class _Reader:
                 header.function.linkage = None
             if header.function.linkage is not None or notes.is_kernel(header):
                 calls.require(name)
+
+    def read(self) -> ir.Module:
+        symbols, calls = self.symbols, self.calls
+        module = ir.Module("kernel", symbols.platform.pointer_width)
         symbols.read_initializers()
         while calls.pending:
             self.function(calls.pending.pop())
