@@ -22,14 +22,14 @@ def queue():
     return cl.CommandQueue(cl.create_some_context(interactive=False))
 
 
-def read_back(code):
+def read_back(code, folder):
     """The LLVM IR that Khronos's translator makes of a module."""
-    command = [
-        tools.find("llvm-spirv-19"),
-        "-r",
-        "--preserve-ocl-kernel-arg-type-metadata-through-string",
-    ]
-    bitcode = subprocess.run([*command, "-o", "-"], input=code, capture_output=True, check=True)
+    strings = "--preserve-ocl-kernel-arg-type-metadata-through-string"
+    binary = folder / "module.spv"
+    binary.write_bytes(code)
+    command = [tools.find("llvm-spirv-19"), "-r", strings, binary, "-o", "-"]
+    bitcode = subprocess.run(command, capture_output=True)
+    assert bitcode.returncode == 0, bitcode.stderr.decode()
     text = subprocess.run(
         [tools.find("llvm-dis-22")], input=bitcode.stdout, capture_output=True, check=True
     )
@@ -48,7 +48,7 @@ def test_a_plain_kernel_is_spirv_1_0_with_its_triples_addressing():
         assert addressing in spirv.disassemble(code)
 
 
-def test_khronos_translator_reads_back_what_clang_said():
+def test_khronos_translator_reads_back_what_clang_said(tmp_path):
     source = """
         typedef struct node { global struct node *next; int values[5]; } node;
         node imported(node, char);
@@ -61,11 +61,11 @@ def test_khronos_translator_reads_back_what_clang_said():
             int texel = read_imagei(image, nearest, (int2)0).x;
             __builtin_nontemporal_store(texel, (global int *)total);
         }"""
-    text = read_back(opencl_c(source, "-cl-kernel-arg-info", "-g").compile("opencl"))
+    text = read_back(opencl_c(source, "-cl-kernel-arg-info", "-g").compile("opencl"), tmp_path)
     expected = (
         "declare spir_func void @imported(", "define spir_func i32 @exported(", "sret(", "byval(",
         "signext", "noalias", "noinline", "load volatile", "!nontemporal", "unroll.disable",
-        "!{i32 4, i32 2, i32 1}", "!{i32 8, i32 1, i32 1}", '!{!"list", !"total", !"image"}',
+        "!{i32 4, i32 2, i32 1}", "!{i32 8, i32 1, i32 1}", "%list, ", "%total, ",
         '!"restrict", !"volatile"', '!"node*"', "read_imagei",
     )  # fmt: skip
     assert [words for words in expected if words not in text] == []

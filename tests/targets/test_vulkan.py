@@ -124,6 +124,24 @@ def test_a_product_fuses_only_if_it_may_and_nothing_else_sees_it(flags, also_sto
     assert (ir.cl.mad in opcodes) == fused
 
 
+@pytest.mark.parametrize("in_loop", [False, True])
+def test_a_load_that_no_work_item_reaches_touches_nothing(in_loop):
+    kernel = Kernel(2, size=8)
+    builder, (counts, distance) = kernel.builder, kernel.pointers
+    count = builder.load(ir.i64, kernel.element(0, ir.i64))
+    wild = builder.ptr_add(counts, builder.load(ir.i64, distance), 8)
+
+    def load(index=0, *_):
+        return [builder.load(ir.i64, builder.ptr_add(wild, index, 8))]
+
+    if in_loop:
+        (found,) = builder.for_(ir.zero(ir.i64), count, 1, load, [count])
+    else:
+        (found,) = builder.if_(builder.compare(op.SGreaterThan, count, 0), load, lambda: [count])
+    builder.store(kernel.element(0, ir.i64), builder.binary(op.IAdd, found, 1))
+    assert kernel.run(np.zeros(8, np.int64), np.array([1 << 44]))[0].tolist() == [1] * 8
+
+
 def test_the_optimisers_hints_reach_the_driver():
     kernel = Kernel(2)
     builder, quad = kernel.builder, ir.Vector(ir.f32, 4)

@@ -137,6 +137,7 @@ class PointerClasses:
                     involved = True
                     if isinstance(value, ir.Null | ir.Undefined):
                         self._name_constants(instruction)
+                        break
             if involved:
                 self.users.append(instruction)
                 self._instruction(instruction, function)

@@ -30,6 +30,8 @@ _CORE_FEATURES = frozenset((
     "atomic_int64", "shared_atomic_int64", "subgroups", "subgroup_extended_types",
     "preserve_nan16", "preserve_nan32", "preserve_nan64",
 ))  # fmt: skip
+# The `struct` codes of the arguments that can be members of the argument struct as they are.
+_WHOLE_FORMATS = frozenset("IQfd")
 # Memory that has no addresses.
 _LOGICAL_SPACES = frozenset(
     (
@@ -46,24 +48,17 @@ def build(module: ir.Module, options: Options) -> Program:
         raise CompileError(f"unknown target {options.target!r}", hint="Use vulkan or vulkan1.2.")
     if options.limits.features is None:
         options = options._replace(limits=options.limits._replace(features=_CORE_FEATURES))
-    pipeline.run(module, options, _passes(module, options))
-    entries = {function: _describe(function, module, options) for function, _ in module.entries()}
-    if not compute.is_python(module) and any(
-        argument.format.endswith("s")
-        for entry in entries.values()
-        for argument in entry.interface.arguments
-    ):
+    if compute.is_python(module):
+        pipeline.run(module, options, shared_passes(module, options))
+    else:
         from spirula.targets import vulkan_kernels
 
-        # The code that rebuilds a parameter from words has its type.
-        vulkan_kernels.split_wide_vectors(module)
-    flatten(module)
-    code = write(module, entries, options.limits, _HIGHEST_VERSIONS[options.target])
-    extra = {key: module.notes[key] for key in ("variables", "resources") if key in module.notes}
-    return Program(code, tuple(entry.interface for entry in entries.values()), extra)
+        passes = vulkan_kernels.lower(module, options, shared_passes(module, options))
+        pipeline.run(module, options, passes)
+    return finish(module, options)
 
 
-def _shared_passes(module: ir.Module, options: Options) -> Iterator[Pass]:
+def shared_passes(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield from compute.front(module, options)
     yield from compute.gpu_grid(module, options)
     yield from compute.REPORTS
@@ -71,23 +66,20 @@ def _shared_passes(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield from compute.TRIM
 
 
-def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
-    if compute.is_python(module):
-        yield from _shared_passes(module, options)
-    else:
-        from spirula.targets import vulkan_kernels
-
-        yield from vulkan_kernels.lower(module, options, _shared_passes(module, options))
-    yield from _legalize(module, options.limits)
-    yield "limits.require_shared_fit"
-    yield "exits.legalize_exits"
+def finish(module: ir.Module, options: Options) -> Program:
+    """Runs the passes that are Vulkan's own, and the writer."""
+    pipeline.run(module, options, _legalize(module, options.limits))
+    entries = {function: _describe(function, module, options) for function, _ in module.entries()}
+    flatten(module)
+    code = write(module, entries, options.limits, _HIGHEST_VERSIONS[options.target])
+    extra = {key: module.notes[key] for key in ("variables", "resources") if key in module.notes}
+    return Program(code, tuple(entry.interface for entry in entries.values()), extra)
 
 
 def _legalize(module: ir.Module, limits: Limits) -> Iterator[Pass]:
     """The passes that the module's instructions call for. Most kernels need few."""
     instructions = [i for function in module.functions for i in function.instructions()]
     opcodes = {instruction.opcode for instruction in instructions}
-    has_atomic = partial(_has_atomic, limits)
     odd_accesses = any(_is_odd_access(instruction) for instruction in instructions)
     if not opcodes.isdisjoint(vulkan_operations.RULES):
         yield vulkan_operations.lower_operations
@@ -95,17 +87,29 @@ def _legalize(module: ir.Module, limits: Limits) -> Iterator[Pass]:
         yield "memory_intrinsics.expand_memory_intrinsics"
         yield "accesses.split_accesses"
     if module.globals or op.Variable in opcodes or not compute.is_python(module):
-        from spirula.passes.pointers import lower_pointers
-
-        # Without a table, a pointer to constant memory is a kernel's argument, and so an address.
-        spaces = _LOGICAL_SPACES | {variable.type.space for variable in module.globals}
-        yield lambda module: lower_pointers(module, spaces, has_atomic)
-    if any(i.opcode in ATOMICS and not has_atomic(i) for i in instructions):
-        from spirula.passes.atomics import emulate_atomics
-
-        yield lambda module: emulate_atomics(module, has_atomic)
+        yield _lower_pointers
+    if any(i.opcode in ATOMICS and not _has_atomic(limits, i) for i in instructions):
+        yield _emulate_atomics
+    if limits.has("runs_idle_loads"):
+        yield "idle_loads.redirect_idle_loads"
     if op.FMul in opcodes:
         yield "fuse.fuse_multiplies"
+    yield "limits.require_shared_fit"
+    yield "exits.legalize_exits"
+
+
+def _lower_pointers(module: ir.Module, options: Options) -> None:
+    from spirula.passes.pointers import lower_pointers
+
+    # A Python kernel's tables are its only constant memory. A loaded module's are private by now.
+    spaces = _LOGICAL_SPACES | {variable.type.space for variable in module.globals}
+    lower_pointers(module, spaces, partial(_has_atomic, options.limits))
+
+
+def _emulate_atomics(module: ir.Module, options: Options) -> None:
+    from spirula.passes.atomics import emulate_atomics
+
+    emulate_atomics(module, partial(_has_atomic, options.limits))
 
 
 def _is_odd_access(instruction: ir.Instruction) -> bool:
@@ -157,13 +161,16 @@ def _is_native(limits: Limits, instruction: ir.Instruction) -> bool:
 def _describe(function: ir.Function, module: ir.Module, options: Options) -> EntryPoint:
     """An entry point's interface. Its parameters then become the argument struct's members."""
     interface = describe(function, options)
-    if any(
-        p.type.size < 4 or not isinstance(p.type, ir.Number | ir.Pointer)
-        for p in function.parameters
-    ):
+    formats = {argument.format for argument in interface.arguments}
+    if not formats <= _WHOLE_FORMATS:
         from spirula.passes.packed_parameters import unpack_parameters
 
         unpack_parameters(function, interface)
+        if any(format.endswith("s") for format in formats):
+            from spirula.targets.vulkan_kernels import split_wide_vectors
+
+            # The code that rebuilds a composite from words has the composite's type.
+            split_wide_vectors(module)
     else:
         for parameter, argument in zip(function.parameters, interface.arguments, strict=True):
             parameter.decorations["offset"] = argument.offset

@@ -51,7 +51,9 @@ class Kernel:
         names = {f"a{k}": SimpleNamespace(address=a.memory.address) for k, a in enumerate(copies)}
         arguments = bytearray(interface.size)
         for field in interface.arguments:
-            value = eval(field.source, {"base": (0, 0, 0), **names})
+            value = eval(
+                field.source, {"base": (0, 0, 0), "report": device.report_address, **names}
+            )
             struct.pack_into(f"<{field.format}", arguments, field.offset, value)
         with device.lock:
             executable = device.load(program, interface)

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from spirula import ir
+from spirula.backends.spirv.declarations import Ids
 from spirula.backends.spirv.writer import Writer, loop_control
 from spirula.errors import CompileError, Location
 from spirula.ir import op
@@ -43,6 +44,7 @@ class VulkanWriter(Writer):
         super().__init__(Emitter(AddressingModel.Logical, MemoryModel.GLSL450, (1, 5), highest))
         self.module = module
         self.limits = limits
+        self.device_pointers = Ids(self._declare_device_pointer)
         # The variables that the writer adds, by built-in, for every entry point to list.
         self.builtins: dict[int, int] = {}
         # Whether work-items may pass data through global memory, which must then be coherent.
@@ -65,6 +67,15 @@ class VulkanWriter(Writer):
             message = f"this needs {feature}, which this device lacks"
             raise CompileError(message, self._first_use(type), _HINTS.get(feature, ""))
         return super().declare_type(type)
+
+    def _declare_device_pointer(self, key: tuple[ir.Type, int | None]) -> int:
+        """A pointer to a type or, given a qualifier, to a block that has it as its one member."""
+        type, qualifier = key
+        pointee = self.types[type]
+        if qualifier is not None:
+            pointee = self.block_type([pointee], [0], qualifier)
+        self.out.addressing = AddressingModel.PhysicalStorageBuffer64
+        return self.pointer_type(StorageClass.PhysicalStorageBuffer, pointee)
 
     def _first_use(self, type: ir.Type) -> Location | None:
         """Where the user's code first needs a type. Entry points come before library code."""

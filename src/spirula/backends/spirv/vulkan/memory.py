@@ -10,9 +10,9 @@ from spirula import ir
 from spirula.backends.spirv.vulkan.base import VulkanWriter
 from spirula.backends.spirv.writer import Handler, memory_access, write_plain
 from spirula.ir import op
-from spirula.spirv.tables.enums import AddressingModel, Decoration, StorageClass
+from spirula.spirv.tables.enums import Decoration, StorageClass
 
-_DEVICE = StorageClass.PhysicalStorageBuffer
+_FIRST = ir.zero(ir.i32)
 
 
 def is_address(pointer: ir.Value) -> bool:
@@ -25,14 +25,11 @@ def typed_pointer(
     """The id of a pointer through which a `type` can be accessed."""
     if not is_address(pointer):
         return writer.ids[pointer]
-    out, pointee = writer.out, writer.types[type]
-    out.addressing = AddressingModel.PhysicalStorageBuffer64
-    wanted = writer.pointer_type(_DEVICE, pointee)
+    emit, types = writer.out.emit, writer.device_pointers
+    cast = emit(op.ConvertUToPtr, types[type, qualifier], writer.ids[pointer])
     if qualifier is None:
-        return out.emit(op.ConvertUToPtr, wanted, writer.ids[pointer])
-    block = writer.pointer_type(_DEVICE, writer.block_type([pointee], [0], qualifier))
-    start = out.emit(op.ConvertUToPtr, block, writer.ids[pointer])
-    return out.emit(op.AccessChain, wanted, start, writer.number(0))
+        return cast
+    return emit(op.AccessChain, types[type, None], cast, writer.ids[_FIRST])
 
 
 def _qualifier(writer: VulkanWriter, access: ir.Instruction) -> int | None:
