@@ -53,18 +53,18 @@ def measure(runner_name, names, overheads):
     """Milliseconds for each kernel, and for each overhead. What a runner gets wrong is left out."""
     tools.activate()
     runner, times, others = RUNNERS[runner_name](), {}, {}
+    if overheads:
+        # These come first, since peers remember what they have compiled. Start-up does not count.
+        for name in ("black_scholes", "stencil"):
+            first_call(runner, CASES[name], 64)
+        for name, size in FIRST_CALLS.items():
+            others[f"first call of {name}, ms"] = 1e3 * first_call(runner, CASES[name], size)
+        others[LAUNCH] = 1e6 * kernel_time(runner, "saxpy", CASES["saxpy"].problem(256))
     for name in names:
         try:
             times[name] = 1e3 * kernel_time(runner, name, CASES[name].problem())
         except Exception as error:
             print(f"{runner_name}, {name}: {type(error).__name__}: {str(error)[-300:]}", flush=True)
-    if overheads:
-        others[LAUNCH] = 1e6 * kernel_time(runner, "saxpy", CASES["saxpy"].problem(n=256))
-        # Warp would find these in its cache of this process, and Numba takes seconds.
-        for name, size in FIRST_CALLS.items() if runner_name in ("spirula", "quadrants") else ():
-            case = CASES[name]._replace(problem=CASES[name].problem.func)
-            seconds = min(first_call(runner, case, size) for _ in range(3))
-            others[f"first call of {name}, ms"] = 1e3 * seconds
     return times, others
 
 

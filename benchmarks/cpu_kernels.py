@@ -1,7 +1,5 @@
 """The CPU benchmark's kernels, at sizes that suit a CPU, and the same kernels in OpenCL C."""
 
-from functools import partial
-
 import numpy as np
 
 import spirula as sp
@@ -117,7 +115,7 @@ def stencil_3d_problem(n):
 
 
 CASES = [
-    Case(function, partial(problem, n=size))
+    Case(function, lambda n=size, problem=problem: problem(n))
     for function, problem, size in (
         (kernels.saxpy, kernels.saxpy_problem, 1 << 24),
         (kernels.mandelbrot, kernels.mandelbrot_problem, 1024),

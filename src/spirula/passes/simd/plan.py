@@ -10,8 +10,8 @@ from spirula import ir
 from spirula.ir import op, simd
 from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Options
-from spirula.passes import affine
-from spirula.passes.loops import contains, escapes
+from spirula.passes import affine, uniformity
+from spirula.passes.loops import contains
 from spirula.passes.simd import subgroups
 from spirula.passes.simd.positions import Layout
 from spirula.spirv.tables.enums import BuiltIn
@@ -62,7 +62,11 @@ def make_plan(
     }
     best = min(steps, key=lambda at: _access_cost(weights, steps[at]) * (1.5 if at[1] else 1))
     axes = (best[1], *(axis for axis in layout.axes if axis != best[1]))
-    work = [i for i in instructions if steps[best].get(i) == affine.IRREGULAR]
+    moving = {i for i in reads if i.immediates == best}
+    varying = uniformity.divergent(function, lambda v: v in moving or v.opcode == op.Variable)
+    work = [
+        i for i in instructions if i in varying and abs(steps[best].get(i, math.inf)) == math.inf
+    ]
     size = _element_size(work, weights)
     native = machine.vector_bytes // size
     if layout.subgroups:
@@ -70,7 +74,7 @@ def make_plan(
     elif _is_serial(function, instructions, options):
         width = native = 1
     else:
-        width = min(_WIDEST, native * _vectors_in_flight(weights, steps[best], machine))
+        width = min(_WIDEST, native * _vectors_in_flight(weights, steps[best], varying, machine))
         if group:
             extent = math.prod(group) if layout.linear else group[axes[0]]
             width = min(width, 1 << (extent - 1).bit_length())
@@ -150,7 +154,10 @@ def _element_size(work: list[ir.Instruction], weights: dict[ir.Instruction, int]
 
 
 def _vectors_in_flight(
-    weights: dict[ir.Instruction, int], steps: dict[ir.Value, float], machine: simd.Machine
+    weights: dict[ir.Instruction, int],
+    steps: dict[ir.Value, float],
+    varying: set[ir.Value],
+    machine: simd.Machine,
 ) -> int:
     """More vectors hide the latency of each operation, until they no longer fit the registers."""
     heaviest = max(weights.values())
@@ -160,10 +167,12 @@ def _vectors_in_flight(
     if scattered or private > 256 or len(weights) > 4 * _LONGEST_DUPLICATED:
         return 1
     carried = max(
-        (sum(v in steps for v in i.operands) for i in hot if i.opcode == op.Continue), default=0
+        (sum(v in varying for v in i.operands) for i in hot if i.opcode == op.Continue), default=0
     )
     # A loop that lanes leave one by one also carries a mask and a result.
-    parting = any(i.opcode == op.If and i.operands[0] in steps and escapes(i) for i in hot)
+    parting = any(
+        i.opcode == op.Exit and i.immediates[0].opcode == op.Loop for i in hot if i in varying
+    )
     return 4 if heaviest > 1 and 4 * (carried + 2 * parting + 1) <= machine.registers else 2
 
 
