@@ -73,7 +73,7 @@ _LOGICAL = {
 def operate(context: Context, ufunc: np.ufunc, *operands: Value, python: bool = True) -> Value:
     """An operator on scalars, or with `python=False` the ufunc itself."""
     kinds = tuple([context.kind_of(operand) for operand in operands])
-    static = not any([type(operand) is Number for operand in operands])
+    static = not any(type(operand) is Number for operand in operands)
     if static and python and (folded := _fold(ufunc, operands, kinds)) is not None:
         return folded
     if ufunc is np.power and python and kinds[0] is INT and _is_negative_int(operands[1]):
@@ -106,9 +106,10 @@ def operate(context: Context, ufunc: np.ufunc, *operands: Value, python: bool = 
 
 def note_float64(context: Context, kind: Kind, operands: Sequence[Kind]) -> None:
     location = context.builder.location
-    if kind.type is ir.f64 and location and not context.frame.library:
-        if not any(operand.type is ir.f64 and not operand.weak for operand in operands):
-            context.float64.append(location)
+    if kind.type is not ir.f64 or context.frame.library or not location:
+        return
+    if not any(operand.type is ir.f64 and not operand.weak for operand in operands):
+        context.float64.append(location)
 
 
 def _is_negative_int(value: Value) -> bool:

@@ -29,44 +29,14 @@ from spirula.frontends.python.values import (
     like,
 )
 
-_METHODS: dict[str, Any] = {
-    **{
-        name: getattr(np.ndarray if name in ("view", "item", "fill", "tolist") else np, name)
-        for name in [
-            "sum",
-            "prod",
-            "min",
-            "max",
-            "mean",
-            "var",
-            "std",
-            "any",
-            "all",
-            "argmin",
-            "argmax",
-            "dot",
-            "copy",
-            "astype",
-            "clip",
-            "round",
-            "trace",
-            "transpose",
-            "reshape",
-            "ravel",
-            "conjugate",
-            "cumsum",
-            "view",
-            "item",
-            "fill",
-            "tolist",
-        ]
-    },
-    "conj": np.conjugate,
-    "flatten": np.ndarray.flatten,
-    "bit_count": int.bit_count,
-    "bit_length": int.bit_length,
-    "is_integer": float.is_integer,
-}
+_FUNCTIONS = (
+    np.sum, np.prod, np.min, np.max, np.mean, np.var, np.std, np.any, np.all, np.argmin, np.argmax,
+    np.dot, np.copy, np.astype, np.clip, np.round, np.trace, np.transpose, np.reshape, np.ravel,
+    np.conjugate, np.cumsum, np.diagonal, np.ndarray.view, np.ndarray.item, np.ndarray.fill,
+    np.ndarray.tolist, np.ndarray.flatten, int.bit_count, int.bit_length, float.is_integer,
+)  # fmt: skip
+_METHODS: dict[str, Any] = {function.__name__: function for function in _FUNCTIONS}
+_METHODS["conj"] = np.conjugate
 
 
 def part(context: Context, value: Value, which: int) -> Value:

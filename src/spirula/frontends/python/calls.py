@@ -118,7 +118,7 @@ def _call_other(
     if isinstance(function, np.ufunc):
         if keywords or len(arguments) != function.nin:
             raise context.error(
-                f"`np.{function.__name__}` takes {function.nin} arguments and no keywords in a kernel",
+                f"`np.{function.__name__}` takes {function.nin} arguments here, and no keywords",
                 "Assign its result, and convert it with a call such as `np.float32(...)`.",
             )
         return elementwise.apply(context, function, *arguments, python=False)

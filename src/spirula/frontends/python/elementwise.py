@@ -29,6 +29,7 @@ from spirula.frontends.python.values import (
     Vector,
     View,
     describe,
+    is_small,
 )
 from spirula.frontends.python.views import wide
 from spirula.ir import op
@@ -155,14 +156,19 @@ def each(context: Context, compute: Callable[..., Value], *operands: Value) -> V
     def at(index: Index) -> Value:
         return compute(*[element(context, array, index) for array in arrays])
 
-    formula = Formula(shape, INT.dtype, at, tuple(v for a in arrays for v in views_in(a)))
-    if not formula.small or 0 in shape:
-        kind = context.types.strong(
-            context.kind_of(sample(context, lambda: at(any_position(shape))))
-        )
-        formula.dtype = kind.dtype
-        formula.element = lambda index: convert(context, at(index), kind)
-        return formula
+    return tabulate(context, shape, at, tuple(view for a in arrays for view in views_in(a)))
+
+
+def tabulate(
+    context: Context, shape: Shape, at: Callable[[Index], Value], read: tuple[View, ...]
+) -> Value:
+    """The array whose elements `at` computes, reading the views `read`."""
+    if not shape:
+        return at(())
+    if not is_small(shape) or 0 in shape:
+        example = sample(context, lambda: at(any_position(shape)))
+        kind = context.types.strong(context.kind_of(example))
+        return Formula(shape, kind.dtype, lambda index: convert(context, at(index), kind), read)
     items = [at(index) for index in positions(shape)]
     if isinstance(items[0], tuple):
         return tuple(_vector(context, column, shape) for column in zip(*items, strict=True))
@@ -192,7 +198,7 @@ def sweep(
     if len(index) == len(shape):
         return step(index, state)
     length = shape[len(index)]
-    if isinstance(length, int) and Formula(shape[len(index) :], INT.dtype, len, ()).small:
+    if isinstance(length, int) and is_small(shape[len(index) :]):
         for k in range(length):
             state = sweep(context, shape, state, step, (*index, k))
         return state
@@ -256,10 +262,11 @@ def _may_clobber(target: View, source: View) -> bool:
     """Whether storing one element of the target may change a later element of the source."""
     if not any(a.may_share(b) for a in target.roots for b in source.roots):
         return False
-    # Rows of one array are the same row or are apart.
-    in_step = target.strides == source.strides and target.axes == source.axes
-    whole = None not in target.axes or target.offset is source.offset
-    return not (target.roots == source.roots and in_step and whole)
+    if target.roots != source.roots or target.strides != source.strides or not source.in_step:
+        return True
+    # Whole rows of one array are the same row, or are apart.
+    rows = target.axes == source.axes and None not in target.axes
+    return not rows and target.offset is not source.offset
 
 
 def _copy_first(context: Context, target: View, value: Array) -> Value:

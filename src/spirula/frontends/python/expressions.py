@@ -202,7 +202,7 @@ def _conditional(context: Context, node: ast.IfExp) -> Value:
 def _comparison(context: Context, node: ast.Compare) -> Value:
     def from_link(k: int, left: Value) -> Value:
         right = context.evaluate(node.comparators[k])
-        result = _compare(context, type(node.ops[k]), left, right)
+        result = compare(context, type(node.ops[k]), left, right)
         if k + 1 == len(node.ops):
             return result
         return choose(
@@ -212,18 +212,16 @@ def _comparison(context: Context, node: ast.Compare) -> Value:
     return variables.made_by(context, node, from_link(0, context.evaluate(node.left)))
 
 
-def _compare(context: Context, kind: type, left: Value, right: Value) -> Value:
+def compare(context: Context, kind: type, left: Value, right: Value) -> Value:
     if kind in (ast.In, ast.NotIn):
         found = _contains(context, right, left)
         return raised(
             found if kind is ast.In else context.builder.unary(op.LogicalNot, found), BOOL
         )
     if kind in (ast.Is, ast.IsNot):
-        if isinstance(left, Dynamic) or isinstance(right, Dynamic):
-            if left is not None and right is not None:
-                raise context.error(
-                    "`is` can compare a kernel's values only with None", "Use `==`."
-                )
+        dynamic = isinstance(left, Dynamic) or isinstance(right, Dynamic)
+        if dynamic and left is not None and right is not None:
+            raise context.error("`is` can compare a kernel's values only with None", "Use `==`.")
         return (left is right) == (kind is ast.Is)
     if kind in (ast.Eq, ast.NotEq) and (left is None or right is None):
         return (left is right) == (kind is ast.Eq)
@@ -251,6 +249,6 @@ def _contains(context: Context, container: Value, item: Value) -> ir.Value:
     found: ir.Value = ir.false
     for other in series.items_of(context, container):
         found = builder.binary(
-            op.LogicalOr, found, truth(context, _compare(context, ast.Eq, item, other))
+            op.LogicalOr, found, truth(context, compare(context, ast.Eq, item, other))
         )
     return found

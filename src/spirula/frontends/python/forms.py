@@ -228,7 +228,7 @@ def unify(
     With `loosen`, numbers and vectors are taken to vary even if they are the same.
     """
     first = values[0]
-    scalars = all([context.is_scalar(value) for value in values])
+    scalars = all(context.is_scalar(value) for value in values)
     if not (loosen and (scalars or isinstance(first, tuple | Vector | Maybe))) and _is_fixed(
         values, before
     ):
@@ -262,9 +262,9 @@ def _is_fixed(values: Sequence[Value], before: Value) -> bool:
             or (type(first) is Number and all(map(is_global, first.parts)))
             or (type(first) is Closure and not first.defaults)
         )
-        return visible and all([value is first for value in values])
+        return visible and all(value is first for value in values)
     key = constant_key(first)
-    return all([value is first or constant_key(value) == key for value in values])
+    return all(value is first or constant_key(value) == key for value in values)
 
 
 def _unify_scalars(context: Context, values: Sequence[Value], name: str) -> Form:
@@ -285,9 +285,9 @@ def _unify_scalars(context: Context, values: Sequence[Value], name: str) -> Form
 
 
 def _unify_arrays(context: Context, values: Sequence[Value], before: Value) -> Form | None:
-    if all(isinstance(value, View) for value in values):
-        if len({(view.dtype, len(view.shape), view.base.type) for view in values}) == 1:
-            return _View(values, before)
+    layouts = {isinstance(v, View) and (v.dtype, len(v.shape), v.base.type) for v in values}
+    if len(layouts) == 1 and all(layouts):
+        return _View(values, before)
     arrays = [value for value in values if isinstance(value, View | Vector)]
     scalars = [value for value in values if context.is_scalar(value)]
     if (

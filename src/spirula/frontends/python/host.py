@@ -47,7 +47,7 @@ def texts(values: Sequence[Value]) -> list[str] | None:
 
 
 def number(context: Context, kind: Kind, source: str, exact: str | None = None) -> Number:
-    """The scalar that the launcher computes. `exact` also has the right class, if `source` may not."""
+    """A scalar that the launcher computes. `exact` has the right class, if `source` may not."""
     if kind.category != "c":
         return Number(kind, context.parameter(kind.type, source), None, exact or source)
     real, imag = (context.parameter(kind.type, f"{source}.{part}") for part in ("real", "imag"))

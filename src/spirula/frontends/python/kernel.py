@@ -20,6 +20,7 @@ from spirula.frontends.python import (  # noqa: F401 - each registers what it tr
     patterns,
     printing,
     python_builtins,
+    reductions,
     statements,
     updates,
     variables,

@@ -133,7 +133,7 @@ def _unroll(context: Context, node: ast.For, series: Series, broken: Join | None
     frame, length = context.frame, series.length()
     if not isinstance(length, int) or length > MOST_UNROLLED:
         raise context.error(
-            f"a loop over a tuple is unrolled, and needs a constant count of at most {MOST_UNROLLED}",
+            f"a loop over a tuple is unrolled, and may run at most {MOST_UNROLLED} times",
             "Loop over `range(...)` and index the tuple, or use an array.",
         )
     liveness = frame.source.liveness

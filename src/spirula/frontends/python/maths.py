@@ -21,48 +21,12 @@ from spirula.frontends.python.work_items import as_dtype
 from spirula.ir import cl, glsl, op
 
 _PREDICATES = ("isnan", "isinf", "isfinite", "isclose")
-_OF_FLOATS = [
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "atan2",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asinh",
-    "acosh",
-    "atanh",
-    "exp",
-    "exp2",
-    "expm1",
-    "log",
-    "log2",
-    "log10",
-    "log1p",
-    "sqrt",
-    "cbrt",
-    "pow",
-    "hypot",
-    "fabs",
-    "copysign",
-    "fmod",
-    "remainder",
-    "degrees",
-    "radians",
-    "nextafter",
-    "ulp",
-    "erf",
-    "erfc",
-    "gamma",
-    "lgamma",
-    "modf",
-    "frexp",
-    "ldexp",
-    "fma",
-]
+_OF_FLOATS = (
+    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "asinh", "acosh",
+    "atanh", "exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sqrt", "cbrt", "pow",
+    "hypot", "fabs", "copysign", "fmod", "remainder", "degrees", "radians", "nextafter", "ulp",
+    "erf", "erfc", "gamma", "lgamma", "modf", "frexp", "ldexp", "fma",
+)  # fmt: skip
 _OF_INTEGERS = ("gcd", "lcm", "isqrt", "factorial", "comb", "perm")
 _UFUNC_NAMES = {"pow": "power", "remainder": ""}
 

@@ -113,7 +113,7 @@ class Join:
         return result
 
     def _unwrap(self) -> bool:
-        """Moves the only path that goes on out of the construct, so that its values stay visible."""
+        """Moves the only path that goes on out of the construct, to keep its values visible."""
         block, construct = self.edges[0].block, self.construct
         if construct.opcode == op.Loop or block not in construct.regions:
             return False

@@ -129,7 +129,8 @@ def _definitions(lines: Sequence[str], code: CodeType) -> Iterator[Definition]:
         if isinstance(found, ast.Lambda) and found.lineno == first:
             yield found
         elif isinstance(found, ast.FunctionDef) and found.name == code.co_name:
-            if (found.decorator_list or [found])[0].lineno in (first, first + 1):
+            start = (found.decorator_list or [found])[0].lineno
+            if start in (first, first + 1):
                 yield found
 
 

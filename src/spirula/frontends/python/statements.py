@@ -70,7 +70,7 @@ def _if(context: Context, node: ast.If) -> None:
 def first_of(
     context: Context, node: ast.stmt, cases: Sequence[Case], otherwise: Callable[[], None]
 ) -> None:
-    """Runs the first case whose test holds. A long chain stays flat, in a scope that each leaves."""
+    """Runs the first case whose test holds. A long chain stays flat, within a scope."""
     frame = context.frame
     names = frame.source.liveness.changed[node] & frame.live(node)
 

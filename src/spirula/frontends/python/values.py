@@ -89,22 +89,30 @@ class Array(Dynamic):
 
     @property
     def small(self) -> bool:
-        """Whether its elements fit in registers."""
-        lengths = [length for length in self.shape if isinstance(length, int)]
-        return len(lengths) == len(self.shape) and math.prod(lengths) <= LARGEST_VECTOR
+        return is_small(self.shape)
+
+
+def is_small(shape: Sequence[Length]) -> bool:
+    """Whether an array's elements fit in registers."""
+    lengths = [length for length in shape if isinstance(length, int)]
+    return len(lengths) == len(shape) and math.prod(lengths) <= LARGEST_VECTOR
 
 
 class View(Array):
     """Elements in memory, at `base + (offset + Σ index * stride) * unit + field` bytes.
 
-    With no axes and a structured dtype it is one record. `alignment` divides `base`. `axes` gives
-    the root's axis for each axis that still spans one, and `owners` pairs each axis of the root that
-    was indexed by a work-item's id with that id. `hints` has the length of each slice when it is
-    not clipped.
+    With no axes and a structured dtype it is one record.
+
+    - `alignment` divides `base`.
+    - `axes` gives the root's axis for each axis that still spans one.
+    - `owners` pairs each axis of the root that was indexed by a work-item's id with that id.
+    - `hints` has the length of each slice when it is not clipped.
+    - `in_step` is false if a formula reads other elements of it than the one that it computes.
     """
 
     __slots__ = (
-        "roots", "base", "offset", "strides", "unit", "field", "alignment", "axes", "owners", "hints"
+        "roots", "base", "offset", "strides", "unit", "field", "alignment", "axes", "owners",
+        "hints", "in_step",
     )  # fmt: skip
 
     def __init__(
@@ -129,6 +137,7 @@ class View(Array):
         self.axes: tuple[int | None, ...] = tuple(range(len(shape)))
         self.owners: tuple[tuple[int, tuple[Any, ...]], ...] = ()
         self.hints: tuple[int | None, ...] = (None,) * len(shape)
+        self.in_step = True
 
     @property
     def name(self) -> str:
@@ -144,7 +153,7 @@ class View(Array):
         )
         made.strides, made.unit, made.alignment = self.strides, self.unit, self.alignment
         made.offset, made.field, made.axes = self.offset, self.field, self.axes
-        made.owners, made.hints = self.owners, self.hints
+        made.owners, made.hints, made.in_step = self.owners, self.hints, self.in_step
         return made
 
 
@@ -190,7 +199,7 @@ class Vector(Array):
 
 
 class Formula(Array):
-    """Arithmetic on long arrays. `element` computes one element, reading `views`, when it is used."""
+    """Arithmetic on long arrays. `element` computes one element where it is used, from `views`."""
 
     __slots__ = ("element", "views", "stamp")
 

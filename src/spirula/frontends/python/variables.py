@@ -59,7 +59,7 @@ def _read_slowly(context: Context, node: ast.Name, value: Value) -> Value:
         if local:
             raise context.error(
                 f"`{name}` is read before it is assigned",
-                "Give it a value first, before any loop that carries it from one iteration to the next.",
+                "Give it a value first. To carry it between iterations, do so before the loop.",
             )
         raise context.error(
             f"the name `{name}` is not defined", _HINTS.get(name) or _guess(frame, name)
@@ -210,7 +210,8 @@ def needs_memory(context: Context, origin: Origin) -> NoReturn:
 
 def settle(context: Context) -> None:
     """Checks each change to a vector, now that all that it may be is known."""
-    for origin, others, context.builder.location in context.mutations:
+    for origin, others, location in context.mutations:
+        context.builder.location = location
         own = origin.ancestors()
         if any(found.borrowed for found in own) or any(own & other.ancestors() for other in others):
             needs_memory(context, origin)

@@ -217,6 +217,12 @@ def transposed(view: View, order: Sequence[int]) -> View:
     return made
 
 
+def out_of_step(view: View) -> View:
+    made = view.copy()
+    made.in_step = False
+    return made
+
+
 def rescaled(context: Context, view: View, unit: int) -> View:
     """The same elements, with offset and strides counted in a divisor of the view's unit."""
     made, factor = view.copy(), view.unit // unit
