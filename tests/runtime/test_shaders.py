@@ -119,7 +119,7 @@ def test_structs_are_copied_between_layouts(device):
 
 def test_access_outside_a_buffer_reads_zeros_and_writes_nothing(device):
     source = buffers("int indices[]", "int data[]", "int seen[]") + (
-        "void main() { int k = indices[I]; seen[I] = data[k]; data[k] = -1; atomicAdd(data[k], 0); }"
+        "void main() { int k = indices[I]; seen[I] = data[k]; data[k] = -1;atomicAdd(data[k], 0); }"
     )
     indices = np.array([0, 15, 16, 17, -1, -16, 1 << 20, 1 << 28], np.int32)
     whole, seen = device.array(np.full(192, 7, np.int32)), np.ones(8, np.int32)
@@ -182,7 +182,8 @@ def test_sampling_an_image_into_another(device, channels):
     layout(binding = 1, rgba32f) writeonly uniform image2D target;
     void main() {
         ivec2 p = ivec2(gl_GlobalInvocationID.xy);
-        imageStore(target, p, textureLod(source, (vec2(p) + vec2(1, 0.5)) / textureSize(source, 0), 0));
+        vec2 between = (vec2(p) + vec2(1, 0.5)) / textureSize(source, 0);
+        imageStore(target, p, textureLod(source, between, 0));
     }"""
     picture = np.random.default_rng(2).integers(0, 256, (4, 8, channels), np.uint8)
     target = np.zeros((4, 8, 4), np.float32)
@@ -199,7 +200,8 @@ def test_image_atomics_a_separate_sampler_and_reads_outside(device):
     layout(binding = 1) uniform sampler how;
     layout(binding = 2, r32ui) uniform uimage2D counts;
     void main() {
-        float x = textureLod(sampler2D(source, how), vec2(gl_GlobalInvocationID.x / 8.0 + 0.01, 0), 0).x;
+        vec2 where = vec2(gl_GlobalInvocationID.x / 8.0 + 0.01, 0);
+        float x = textureLod(sampler2D(source, how), where, 0).x;
         imageAtomicAdd(counts, ivec2(x, 0), 1 + imageLoad(counts, ivec2(-1, 9)).x);
     }"""
     values, counts = np.array([[0, 1, 1, 3, 3, 3, 50, 2]], np.float32), np.ones((2, 4), np.uint32)
@@ -207,12 +209,28 @@ def test_image_atomics_a_separate_sampler_and_reads_outside(device):
     np.testing.assert_array_equal(counts, [[2, 3, 2, 4], [1, 1, 1, 1]])
 
 
+def test_an_array_of_images_with_an_index_that_varies(device):
+    source = """#extension GL_EXT_nonuniform_qualifier : require
+    layout(binding = 0) uniform sampler2D sources[];
+    layout(binding = 1, r32i) uniform iimage2D totals[2];
+    void main() {
+        uint i = gl_GlobalInvocationID.x;
+        float x = textureLod(sources[nonuniformEXT(i % 3)], vec2(0.5), 0).x;
+        imageAtomicAdd(totals[nonuniformEXT(i / 4)], ivec2(0), int(x));
+    }"""
+    sources = [sp.Image(np.full((2, 2), 10**power, np.float32)) for power in range(3)]
+    totals = np.zeros((2, 1, 1), np.int32)
+    shader(source)(sources, list(map(sp.Image, totals)), grid=8)
+    assert totals.ravel().tolist() == [112, 121]
+
+
 def test_a_multisampled_image(device):
     source = """
     layout(binding = 0, r32i) uniform iimage2DMS samples;
     void main() {
         ivec2 p = ivec2(gl_GlobalInvocationID.xy);
-        imageStore(samples, p, 2, imageLoad(samples, p, 1) * imageSamples(samples) + imageSize(samples).y);
+        ivec4 scaled = imageLoad(samples, p, 1) * imageSamples(samples);
+        imageStore(samples, p, 2, scaled + imageSize(samples).y);
     }"""
     samples = np.arange(3 * 8 * 4, dtype=np.int32).reshape(3, 8, 4)
     expected = samples.copy()

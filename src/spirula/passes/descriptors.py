@@ -80,7 +80,8 @@ def number_arguments(module: ir.Module, options: Options) -> None:
     for variable in variables:
         type, count = variable.stored, 1
         while isinstance(type, ir.Array):
-            type, count = type.element, count * (type.length if isinstance(type.length, int) else 0)
+            count *= type.length if isinstance(type.length, int) else 0
+            type = type.element
         variable.constant = _is_read_only(variable, type)
         known = shapes.get(_binding(variable), (0, 0))
         shapes[_binding(variable)] = max(known[0], count), max(known[1], 1 + _is_combined(type))

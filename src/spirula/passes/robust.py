@@ -85,7 +85,8 @@ class _Guard:
     def inside(self, builder: ir.Builder, pointer: ir.Value, size: int) -> ir.Value:
         root, offset, terms = pointer, 0, []
         while isinstance(root, ir.Instruction) and root.opcode == op.PtrAdd:
-            (root, index), (scale,) = root.operands, root.immediates
+            (scale,) = root.immediates
+            root, index = root.operands
             if isinstance(index, ir.Constant):
                 offset += index.value * scale
             else:
@@ -111,14 +112,15 @@ class _Guard:
 
     def inside_any(self, builder: ir.Builder, pointer: ir.Value, size: int) -> ir.Value:
         assert isinstance(pointer.type, ir.Pointer)
-        address, tests = builder.emit(op.ConvertPtrToU, ir.i64, (pointer,)), []
+        address = builder.emit(op.ConvertPtrToU, ir.i64, (pointer,))
+        tests: list[ir.Value] = [ir.false]
         for root in self.roots(pointer.type.space):
             start = self.start.emit(op.ConvertPtrToU, ir.i64, (root,))
             limit = _starts(self.start, _size(self.start, root), size)
             tests.append(
                 builder.compare(op.ULessThan, builder.binary(op.ISub, address, start), limit)
             )
-        return reduce(partial(builder.binary, op.LogicalOr), tests, ir.false)
+        return reduce(partial(builder.binary, op.LogicalOr), tests)
 
     def roots(self, space: int) -> list[ir.Value]:
         if space == StorageClass.Function:

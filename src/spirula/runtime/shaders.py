@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -36,6 +35,7 @@ class ShaderKernel:
         self.module = module
         self.name = name
         self.code = module.spirv
+        self.outline = spirv.check(self.code)
         self._entry = self.describe({})
         self._specialized: dict[tuple[Any, ...], _Specialized] = {}
 
@@ -43,7 +43,7 @@ class ShaderKernel:
         return f"<shader {self.name} of {self.module.name}>"
 
     def describe(self, constants: Mapping[int, Any]) -> Description:
-        entries = spirv.reflect(self.code, constants)["entry_points"]
+        entries = spirv.reflect(self.outline, constants)["entry_points"]
         named = [entry for entry in entries if entry["name"] == self.name]
         if not named:
             known = ", ".join(entry["name"] for entry in entries) or "none"
@@ -130,13 +130,13 @@ class _Specialized:
         if as_is:
             from spirula.runtime.vulkan.shaders import Shader
 
-            return Shader(device, kernel.code, self.entry, self.group, self.constants)
+            module = spirv.reflect(kernel.outline)
+            return Shader(device, kernel.code, module, self.entry, self.group, self.constants)
         if device.target == "python":
             raise CompileError("the device 'python' runs only Python kernels")
-        key = hashlib.sha256(kernel.code).hexdigest()
         constants = {id: value.item() for id, value in self.constants.items()}
         options = {"entry": kernel.name, "constants": constants, "extra": {"bindings": shape}}
-        return Variants(device, kernel.module.translate, key, **options)
+        return Variants(device, kernel.module.translate, kernel.module.key, **options)
 
     def _launch_compiled(
         self,

@@ -135,7 +135,7 @@ class _Decoder:
         if deciding:
             (index,) = deciding
             span = slice(index - (shape.kinds[index] is EXTENDED_OPCODE), index + 1)
-        plan = (form.has_type + form.has_result, span, {})
+        plan: _Plan = (form.has_type + form.has_result, span, {})
         shapes = self.plans.setdefault(self.words[self.start], plan)[2]
         shapes[span and operands[span]] = shape
 

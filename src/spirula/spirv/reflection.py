@@ -47,7 +47,9 @@ _READING = (op.Load, op.ArrayLength, op.ImageRead, op.ImageQuerySize, op.ImageQu
 _SPECIALISABLE = (op.SpecConstant, op.SpecConstantTrue, op.SpecConstantFalse)
 
 
-def reflect(module: Module | bytes, constants: Mapping[int, Any] | None = None) -> Description:
+def reflect(
+    module: Module | Outline | bytes, constants: Mapping[int, Any] | None = None
+) -> Description:
     """Describes a module, after checking it. `constants` sets specialisation constants by id."""
     return _Reflector(check(module), dict(constants or {})).run()
 

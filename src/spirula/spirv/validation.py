@@ -36,8 +36,13 @@ _OPEN_ENDED = ("SourceLanguage", "Capability")
 _CONTEXTUAL = frozenset((*EXTENDED, *VARIABLES, op.FunctionCall, op.Line))
 
 
-def check(module: Module | bytes) -> Outline:
-    """Raises `FormatError` at the first fault. Otherwise it gives the module's outline."""
+def check(module: Module | Outline | bytes) -> Outline:
+    """Raises `FormatError` at the first fault. Otherwise it gives the module's outline.
+
+    Whatever checks a module takes that outline in its place, and does not check it again.
+    """
+    if isinstance(module, Outline):
+        return module
     checker = _Checker(Outline(module if isinstance(module, Module) else decode(module)))
     try:
         checker.run()

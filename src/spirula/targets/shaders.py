@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from spirula import ir
 from spirula.errors import CompileError
+from spirula.ir import op
 from spirula.ir.interface import Options
+from spirula.ir.rewrite import rewrite
 from spirula.passes import descriptors, robust
 from spirula.spirv.grammar import enumerant_name
 from spirula.spirv.tables.enums import ExecutionModel, StorageClass
@@ -31,6 +33,7 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield "dead_code.remove_dead_code"
     yield "inline.inline_calls"
     yield "dead_code.remove_dead_code"
+    yield remove_copies
     yield robust.split_stores
     yield "matrices.lower_matrices"
     yield "layouts.lower_layouts"
@@ -39,10 +42,16 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield "promote_variables.promote_variables"
     yield guard_accesses
     yield lower_descriptors
+    yield "chosen_images.branch_on_images"
     yield "multisample.lower_multisampling"
     yield "images.lower_images"
     yield "collectives.lower_collectives"
     yield "dead_code.remove_dead_code"
+
+
+def remove_copies(module: ir.Module) -> None:
+    """A `CopyObject` only marks a descriptor as `NonUniform`, which these targets need not know."""
+    rewrite(module, {op.CopyObject: lambda _, copy: copy.operands[0]})
 
 
 def guard_accesses(module: ir.Module, options: Options) -> None:

@@ -26,7 +26,8 @@ STAGES = {
     "tesc": """layout(vertices = 3) out; layout(location = 0) patch out float w;
         void main() { gl_out[gl_InvocationID].gl_Position = gl_in[gl_InvocationID].gl_Position;
                       barrier(); gl_TessLevelOuter[0] = w = 2; }""",
-    "tese": "layout(quads) in; void main() { gl_Position = gl_in[1].gl_Position * gl_TessCoord.x; }",
+    "tese": """layout(quads) in;
+        void main() { gl_Position = gl_in[1].gl_Position * gl_TessCoord.x; }""",
     "geom": """layout(lines) in; layout(points, max_vertices = 2) out;
         void main() { for (int i = 0; i < 2; i++) { gl_Position = gl_in[i].gl_Position;
                       EmitVertex(); } EndPrimitive(); }""",

@@ -37,9 +37,10 @@ from __future__ import annotations
 from spirula import ir
 from spirula.frontends.spirv.modules import translate_module
 from spirula.spirv.module import Module
+from spirula.spirv.outline import Outline
 from spirula.spirv.validation import check
 
 
-def translate(module: Module) -> ir.Module:
+def translate(module: Module | Outline) -> ir.Module:
     """Raises `FormatError` for a faulty module, and `CompileError` for a feature that we lack."""
     return translate_module(check(module))

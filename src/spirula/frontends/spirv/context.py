@@ -172,7 +172,7 @@ class Context:
         outline = self.outline
         own = self.decorations(type.id)
         notes: list[tuple[int | None, int | str, Any]] = [(None, *pair) for pair in own.items()]
-        offsets = []
+        offsets: list[int] = []
         for index, part in enumerate(type.parts):
             decorations = outline.member_decorations.get((type.id, index), {})
             if Decoration.OffsetIdEXT in decorations:

@@ -131,7 +131,8 @@ def _ignore(self: Operations, instruction: Instruction) -> None:
 
 def _first_operand(self: Operations, instruction: Instruction) -> ir.Value | None:
     if instruction.operands[0] in self.context.positions:
-        return memory.follow(self, instruction)
+        memory.follow(self, instruction)
+        return None
     value = self.value(instruction.operands[0])
     if self.context.outline.decoration(instruction.result, Decoration.NonUniform):
         return self.like(instruction, op.CopyObject, (value,))
@@ -154,7 +155,8 @@ def location(context: Context, line: Instruction | None) -> Location | None:
 def _conversion(self: Operations, instruction: Instruction) -> ir.Value | None:
     """Integers have no sign here and pointers no pointee, so some conversions do nothing."""
     if instruction.operands[0] in self.context.positions:
-        return memory.follow(self, instruction)
+        memory.follow(self, instruction)
+        return None
     value = self.value(instruction.operands[0])
     type = self.context.types[instruction.type]
     if value.type is type:

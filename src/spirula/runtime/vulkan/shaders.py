@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from spirula import spirv
 from spirula.runtime.arrays import DeviceArray, empty
 from spirula.runtime.device import Device, Step
 from spirula.runtime.placement import Placement
@@ -34,12 +33,13 @@ class Shader:
         self,
         device: Device,
         code: bytes,
+        module: Description,
         entry: Description,
         group: Triple,
         constants: Mapping[int, Any],
     ) -> None:
         assert isinstance(device, VulkanDevice)
-        check_support(device, spirv.reflect(code), entry)
+        check_support(device, module, entry)
         self.device = device
         self.group = group
         self.limits = device.adapter.properties.properties.limits
