@@ -139,6 +139,16 @@ def test_a_constant_pointer_to_a_table_or_an_argument(level):
     np.testing.assert_array_equal(found, expected)
 
 
+def test_a_table_too_long_for_one_instruction():
+    table = np.random.default_rng(0).integers(0, 256, 70_000)
+    before = f"constant uchar small[] = {{1, 2}}, large[] = {{{','.join(map(str, table))}}};"
+    source = kernel("out[i] = *(i ? large + i * 1111 : small + (in[0] > 0));", before)
+    np.testing.assert_array_equal(run(source), [2, *table[INDEX[1:] * 1111]])
+    module = opencl_c(source)
+    assert table.astype(np.uint8).tobytes().hex() in module.build("vulkan").extra["variables"]
+    assert len(module.compile("opencl")) > 4 * len(table)
+
+
 def test_a_struct_passed_by_value():
     before = "typedef struct { char a; short b; ulong c; float d[2]; } record;"
     body = "out[i] = r.a + r.b + (r.c >> 32) + (uint)r.d[i & 1] + small;"

@@ -14,6 +14,17 @@ from spirula.ir.fold import RULES
 Addresses = Callable[[ir.Global], int]
 
 
+def globals_in(value: ir.Value) -> list[ir.Global]:
+    """The globals whose addresses a constant holds."""
+    if isinstance(value, ir.Composite):
+        parts = value.parts
+    elif isinstance(value, ir.Expression):
+        parts = value.operands
+    else:
+        return [value] if isinstance(value, ir.Global) else []
+    return [found for p in parts if not isinstance(p, ir.Constant) for found in globals_in(p)]
+
+
 def write_constant(data: bytearray, start: int, value: ir.Value, address_of: Addresses) -> None:
     """Writes a constant over the zeros at `start`."""
     if isinstance(value, ir.Composite):

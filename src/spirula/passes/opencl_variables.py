@@ -8,6 +8,21 @@ from spirula.ir import op
 from spirula.ir.rewrite import substitute
 from spirula.spirv.tables.enums import StorageClass
 
+# An instruction has at most 65,535 words.
+_LONGEST = 1 << 15
+
+
+def split_long_tables(module: ir.Module) -> None:
+    """Makes each array that is too long for one constant a struct of shorter ones."""
+    for variable in module.globals:
+        stored, value = variable.stored, variable.initializer
+        if isinstance(stored, ir.Array) and isinstance(value, ir.Composite):
+            runs = [value.parts[n : n + _LONGEST] for n in range(0, len(value.parts), _LONGEST)]
+            if len(runs) > 1:
+                parts = [ir.composite(ir.Array(stored.element, len(run)), run) for run in runs]
+                variable.stored = ir.Struct([part.type for part in parts])
+                variable.initializer = ir.composite(variable.stored, parts)
+
 
 def localize_private_globals(module: ir.Module) -> None:
     """OpenCL has no private memory outside functions, so each user of such a global gets its own.

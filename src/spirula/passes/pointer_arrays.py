@@ -14,6 +14,7 @@ from spirula.errors import CompileError
 from spirula.ir import op
 from spirula.ir.types import align_up
 from spirula.passes import atomics, bits
+from spirula.passes.constant_data import write_constant
 from spirula.passes.pointer_classes import PointerClass
 from spirula.spirv.tables.enums import StorageClass
 
@@ -139,8 +140,6 @@ class BackingArray:
         if len(self.starts) == 1 and initialized[0][1].type is array:
             self.variable.initializer = initialized[0][1]
             return
-        from spirula.passes.constant_data import write_constant
-
         data = bytearray(array.size)
         for start, initializer in initialized:
             write_constant(data, start, initializer, address_of)

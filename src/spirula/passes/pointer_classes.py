@@ -13,6 +13,7 @@ from collections.abc import Container, Sequence
 from spirula import ir
 from spirula.ir import op
 from spirula.ir.effects import ATOMICS
+from spirula.passes.constant_data import globals_in
 
 NARROWING_CASTS = (op.GenericCastToPtr, op.GenericCastToPtrExplicit)
 _ACCESSES = ATOMICS | {op.Load, op.Store, op.GenericPtrMemSemantics, *NARROWING_CASTS}
@@ -63,7 +64,8 @@ class PointerClasses:
             if self.follows(variable.type):
                 self._add_root(variable, None)
             if variable.initializer:
-                self._expose_constant(variable.initializer)
+                named = globals_in(variable.initializer)
+                self._exposed += [found for found in named if self.follows(found.type)]
         for function in module.definitions():
             self._function(function)
         for pointer in self._exposed:
@@ -111,17 +113,6 @@ class PointerClasses:
         found = self.class_of(root)
         found.roots.append(root)
         found.functions.add(function)
-
-    def _expose_constant(self, value: ir.Value) -> None:
-        if isinstance(value, ir.Composite):
-            for part in value.parts:
-                if not isinstance(part, ir.Constant):
-                    self._expose_constant(part)
-        elif isinstance(value, ir.Expression):
-            for operand in value.operands:
-                self._expose_constant(operand)
-        elif isinstance(value, ir.Global) and self.follows(value.type):
-            self._exposed.append(value)
 
     def _function(self, function: ir.Function) -> None:
         types = _Followed(self)

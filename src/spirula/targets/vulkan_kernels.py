@@ -15,7 +15,7 @@ from spirula.passes.inline import inline_calls
 from spirula.passes.positions import derive_positions
 from spirula.passes.program_variables import lay_out_variables, move_variables
 from spirula.passes.scalarize import scalarize
-from spirula.spirv.tables.enums import StorageClass
+from spirula.spirv.tables.enums import ExecutionMode, StorageClass
 from spirula.targets.pipeline import Pass
 
 _LACKING = {
@@ -29,6 +29,9 @@ _LACKING_TYPES = {
 # A helper that takes a pointer to a variable is inlined up to this many instructions, so that its
 # callers' variables stay apart, and can live in registers.
 _INLINED = 300
+# The largest table that stays in the shader, in bytes. Drivers compile large ones slowly, but a
+# file that needs no second buffer is easier on another host.
+_TABLE_AT_LAUNCH, _TABLE_IN_FILE = 2 << 10, 32 << 10
 _VARIABLE_SPACES = (StorageClass.Function, StorageClass.Private, StorageClass.Workgroup)
 
 
@@ -37,7 +40,7 @@ def lower(module: ir.Module, options: Options, shared: Iterator[Pass]) -> Iterat
 
     Afterwards each pointer is a 64-bit device address or leads to a variable.
     """
-    offsets = lay_out_variables(module)
+    offsets = lay_out_variables(module, _TABLE_AT_LAUNCH if options.example else _TABLE_IN_FILE)
     yield from shared
     yield _refuse_unsupported
     yield "limits.refuse_unfit"
@@ -58,7 +61,13 @@ def lower(module: ir.Module, options: Options, shared: Iterator[Pass]) -> Iterat
     yield remove_dead_code
 
 
-def _refuse_unsupported(module: ir.Module) -> None:
+def _refuse_unsupported(module: ir.Module, options: Options) -> None:
+    actual = options.limits.subgroup_size
+    for function, entry in module.entries():
+        (wanted,) = entry.modes.get(ExecutionMode.SubgroupSize, (actual,))
+        if actual and wanted != actual:
+            message = f"{function.name} needs subgroups of {wanted}, and this device has {actual}"
+            raise CompileError(message, function.location)
     for function in module.definitions():
         for parameter in function.parameters:
             if isinstance(parameter.type, ir.Opaque) and parameter.type.opcode in _LACKING_TYPES:

@@ -12,7 +12,7 @@ from spirula.backends.spirv.vulkan.memory import typed_pointer
 from spirula.backends.spirv.writer import Handler, span, write_group_operation
 from spirula.ir import op
 from spirula.ir.effects import ATOMICS
-from spirula.spirv.tables.enums import MemorySemantics, Scope
+from spirula.spirv.tables.enums import Capability, MemorySemantics, Scope
 
 _ACQUIRE, _RELEASE = MemorySemantics.Acquire, MemorySemantics.Release
 _BOTH = MemorySemantics.AcquireRelease | MemorySemantics.SequentiallyConsistent
@@ -48,11 +48,14 @@ def orders_global_memory(module: ir.Module) -> bool:
     return False
 
 
-def _scope(scope: ir.Value) -> int:
+def _scope(writer: VulkanWriter, scope: ir.Value) -> int:
     if not isinstance(scope, ir.Constant):
         return Scope.Device
     if scope.bits == Scope.Invocation:
         return Scope.Workgroup
+    if scope.bits == Scope.Subgroup:
+        writer.require("subgroups", "a subgroup's barrier or atomic")
+        writer.out.capabilities.add(Capability.GroupNonUniform)
     return scope.bits if scope.bits in (Scope.Workgroup, Scope.Subgroup) else Scope.Device
 
 
@@ -73,7 +76,7 @@ def _atomic(writer: VulkanWriter, atomic: ir.Instruction) -> int:
         writer.require("shared_atomic_int64" if shared else "atomic_int64", "a 64-bit atomic")
     mask = _mask(semantics) | (_SHARED if shared else _GLOBAL)
     allowed = {op.AtomicLoad: _ACQUIRE, op.AtomicStore: _RELEASE}.get(opcode, _ACQUIRE | _RELEASE)
-    numbers = [_scope(scope), _semantics(mask, allowed)]
+    numbers = [_scope(writer, scope), _semantics(mask, allowed)]
     if opcode in _COMPARING:
         opcode = op.AtomicCompareExchange
         numbers.append(_semantics(mask, _ACQUIRE if _mask(values.pop(0)) else 0))
@@ -98,7 +101,7 @@ def _barrier(writer: VulkanWriter, barrier: ir.Instruction) -> int:
     if not mask & (_ACQUIRE | _RELEASE):
         # OpenCL 1.2 producers name the memory and leave out the order.
         mask |= _BOTH
-    numbers = [*map(_scope, scopes), _semantics(mask)]
+    numbers = [*(_scope(writer, scope) for scope in scopes), _semantics(mask)]
     if barrier.opcode == op.ControlBarrier:
         numbers[0] = max(numbers[0], Scope.Workgroup)
     elif not numbers[-1]:
