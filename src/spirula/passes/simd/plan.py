@@ -11,6 +11,7 @@ from spirula.ir import op, simd
 from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Options
 from spirula.passes import affine, uniformity
+from spirula.passes.access import root
 from spirula.passes.loops import contains
 from spirula.passes.simd import subgroups
 from spirula.passes.simd.positions import Layout
@@ -74,7 +75,7 @@ def make_plan(
     elif _is_serial(function, instructions, options):
         width = native = 1
     else:
-        width = min(_WIDEST, native * _vectors_in_flight(weights, steps[best], varying, machine))
+        width = _choose_width(weights, steps[best], varying, native, machine)
         if group:
             extent = math.prod(group) if layout.linear else group[axes[0]]
             width = min(width, 1 << (extent - 1).bit_length())
@@ -153,27 +154,43 @@ def _element_size(work: list[ir.Instruction], weights: dict[ir.Instruction, int]
     return 8 if 2 * wide > sum(weights[i] for i in numbers) else 4
 
 
-def _vectors_in_flight(
+def _choose_width(
     weights: dict[ir.Instruction, int],
     steps: dict[ir.Value, float],
     varying: set[ir.Value],
+    native: int,
     machine: simd.Machine,
 ) -> int:
     """More vectors hide the latency of each operation, until they no longer fit the registers."""
     heaviest = max(weights.values())
-    hot = [instruction for instruction, weight in weights.items() if weight == heaviest]
-    scattered = any(i.opcode in _ACCESSES and _is_scattered(i, steps) for i in hot)
-    private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
-    if scattered or private > 256 or len(weights) > 4 * _LONGEST_DUPLICATED:
+    hot = [i for i, weight in weights.items() if weight == heaviest]
+    gathers = sum(i.opcode in _ACCESSES and _is_gather(i, steps, varying) for i in hot)
+    parting = any(
+        i.opcode == op.Exit and i.immediates[0].opcode == op.Loop for i in hot if i in varying
+    )
+    sums = sum(isinstance(i.type, ir.Float) and i.opcode != op.Load for i in hot if i in varying)
+    if parting and gathers > 1 and sums < 2 * gathers:
+        # Each work-item walks its own run of memory and does little else, as in a sparse product.
         return 1
+    private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
+    if gathers and heaviest == 1 and len(weights) <= _LONGEST_DUPLICATED // 8:
+        return max(native, 16)
+    if gathers or private > 256 or len(weights) > 4 * _LONGEST_DUPLICATED:
+        return max(native, 8)
     carried = max(
         (sum(v in varying for v in i.operands) for i in hot if i.opcode == op.Continue), default=0
     )
     # A loop that lanes leave one by one also carries a mask and a result.
-    parting = any(
-        i.opcode == op.Exit and i.immediates[0].opcode == op.Loop for i in hot if i in varying
-    )
-    return 4 if heaviest > 1 and 4 * (carried + 2 * parting + 1) <= machine.registers else 2
+    roomy = heaviest > 1 and 4 * (carried + 2 * parting + 1) <= machine.registers
+    return min(_WIDEST, native * (4 if roomy else 2))
+
+
+def _is_gather(
+    access: ir.Instruction, steps: dict[ir.Value, float], varying: set[ir.Value]
+) -> bool:
+    pointer = access.operands[0]
+    unknown = pointer in varying and pointer not in steps and root(pointer).opcode != op.Variable
+    return unknown or _is_scattered(access, steps)
 
 
 def _is_serial(function: ir.Function, instructions: list[ir.Instruction], options: Options) -> bool:

@@ -199,7 +199,8 @@ class _Vectorizer(Operations):
         else:
             operands = [self.uniform(operand) for operand in construct.operands]
             real = emitter.begin(construct.opcode, operands, construct.immediates)
-            real.decorations = construct.decorations
+            usual = fault_check(construct)
+            real.decorations = construct.decorations if usual is None else {"likely": not usual}
             for region in construct.regions:
                 self.region(real, meeting, region)
         self.stack.pop()
