@@ -46,15 +46,16 @@ _LOGICAL_SPACES = frozenset(
 def build(module: ir.Module, options: Options) -> Program:
     if options.target not in _HIGHEST_VERSIONS:
         raise CompileError(f"unknown target {options.target!r}", hint="Use vulkan or vulkan1.2.")
-    if options.limits.features is None:
+    standalone = options.limits.features is None
+    if standalone:
         options = options._replace(limits=options.limits._replace(features=_CORE_FEATURES))
     if compute.is_python(module):
         pipeline.run(module, options, shared_passes(module, options))
     else:
         from spirula.targets import vulkan_kernels
 
-        passes = vulkan_kernels.lower(module, options, shared_passes(module, options))
-        pipeline.run(module, options, passes)
+        shared = shared_passes(module, options)
+        pipeline.run(module, options, vulkan_kernels.lower(module, options, shared, standalone))
     return finish(module, options)
 
 

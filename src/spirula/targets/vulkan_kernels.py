@@ -35,12 +35,14 @@ _TABLE_AT_LAUNCH, _TABLE_IN_FILE = 2 << 10, 32 << 10
 _VARIABLE_SPACES = (StorageClass.Function, StorageClass.Private, StorageClass.Workgroup)
 
 
-def lower(module: ir.Module, options: Options, shared: Iterator[Pass]) -> Iterator[Pass]:
-    """Surrounds the passes that all targets share.
+def lower(
+    module: ir.Module, options: Options, shared: Iterator[Pass], standalone: bool
+) -> Iterator[Pass]:
+    """Surrounds the passes that all targets share. `standalone` code is for another host.
 
     Afterwards each pointer is a 64-bit device address or leads to a variable.
     """
-    offsets = lay_out_variables(module, _TABLE_AT_LAUNCH if options.example else _TABLE_IN_FILE)
+    offsets = lay_out_variables(module, _TABLE_IN_FILE if standalone else _TABLE_AT_LAUNCH)
     yield from shared
     yield _refuse_unsupported
     yield "limits.refuse_unfit"
@@ -50,7 +52,7 @@ def lower(module: ir.Module, options: Options, shared: Iterator[Pass]) -> Iterat
     yield split_wide_vectors
     yield "memory_intrinsics.expand_memory_intrinsics"
     yield "accesses.split_accesses"
-    if options.example is None and options.arguments == "push" and module.flavour == "kernel":
+    if standalone and options.arguments == "push" and module.flavour == "kernel":
         yield "bound_buffers.bind_buffers"
     yield "tables.relocate_globals"
     if _has_generic_pointers(module):

@@ -26,6 +26,7 @@ from spirula.spirv.tables.enums import (
 from spirula.spirv.words import string_words
 
 _LANES = (2, 3, 4, 8, 16)
+_RAY_TRACING = (op.TypeRayQueryKHR, op.TypeAccelerationStructureKHR)
 
 
 @cache
@@ -53,9 +54,8 @@ class OpenCLWriter(Writer):
     def __init__(self, module: ir.Module) -> None:
         wide = module.pointer_width == 64
         addressing = AddressingModel.Physical64 if wide else AddressingModel.Physical32
-        memory = module.notes.get("memory_model", MemoryModel.OpenCL)
         # OpenCL's runtimes read up to SPIR-V 1.4, so what is core only later takes its extension.
-        super().__init__(Emitter(addressing, memory, (1, 0), (1, 4)))
+        super().__init__(Emitter(addressing, MemoryModel.OpenCL, (1, 0), (1, 4)))
         self.out.capabilities |= {Capability.Kernel, Capability.Addresses}
         self.module = module
         self.size_type = ir.Int(module.pointer_width)
@@ -107,10 +107,12 @@ class OpenCLWriter(Writer):
             case ir.Image():
                 if type.access == AccessQualifier.ReadWrite:
                     self.out.capabilities.add(Capability.ImageReadWrite)
-                shape = (type.dim, type.depth, type.arrayed, type.multisampled, type.sampled)
+                fields = (type.dim, type.depth, type.arrayed, type.multisampled, type.sampled)
                 access = type.access or AccessQualifier.ReadOnly
-                return unique(op.TypeImage, self.types[type.texel], *shape, type.format, access)
-            case ir.Opaque():
+                return unique(op.TypeImage, self.types[type.texel], *fields, type.format, access)
+            case ir.Opaque(opcode=op.TypeCooperativeMatrixKHR, parameters=(element, *shape)):
+                return unique(type.opcode, self.types[element], *map(self.number, shape))
+            case ir.Opaque() if type.opcode not in _RAY_TRACING:
                 return unique(type.opcode, *self.words(type.parameters))
         return super().declare_type(type)
 

@@ -13,6 +13,13 @@ from spirula.spirv.words import string_words
 
 _REPEATABLE = (Decoration.FuncParamAttr, Decoration.UserSemantic)
 _OF_POINTERS = (Decoration.Restrict, Decoration.Aliased, Decoration.Alignment)
+# A global's `constant` says the first, and nothing else may have it. The others are only hints.
+_DROPPED = (Decoration.Constant, Decoration.Uniform, Decoration.UniformId)
+# The IR holds the values of these decorations' constants.
+_BY_VALUE = {
+    Decoration.AlignmentId: Decoration.Alignment,
+    Decoration.MaxByteOffsetId: Decoration.MaxByteOffset,
+}
 # Khronos's translator reads these strings back into LLVM's kernel metadata.
 _ARGUMENT_STRINGS = {"type_name": "kernel_arg_type", "type_qualifier": "kernel_arg_type_qual"}
 
@@ -20,12 +27,9 @@ _ARGUMENT_STRINGS = {"type_name": "kernel_arg_type", "type_qualifier": "kernel_a
 def decorate(writer: OpenCLWriter, target: int, type: ir.Type, decorations: Decorations) -> None:
     for key, operands in decorations.items():
         misplaced = key in _OF_POINTERS and not isinstance(type, ir.Pointer)
-        # A global's `constant` says this one, and nothing else may have it.
-        if isinstance(key, int) and key != Decoration.Constant and not misplaced:
-            takes_ids = any(isinstance(operand, ir.Value) for operand in operands)
-            opcode = op.DecorateId if takes_ids else op.Decorate
+        if isinstance(key, int) and key not in _DROPPED and not misplaced:
             for items in zip(operands) if key in _REPEATABLE else (operands,):
-                append(writer.out.annotations, opcode, target, key, *writer.words(items))
+                writer.out.add_decoration(target, _BY_VALUE.get(key, key), *writer.words(items))
 
 
 def describe_symbol(writer: OpenCLWriter, target: int, symbol: ir.Symbol, defined: bool) -> None:

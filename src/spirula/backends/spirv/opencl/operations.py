@@ -76,7 +76,9 @@ def pass_through(writer: OpenCLWriter, instruction: ir.Instruction) -> int:
     if opcode >= cl.BASE:
         raise CompileError(f"OpenCL has no {opcode_name(opcode)}")
     words = _operand_ids(writer, instruction)
-    if instruction.immediates:
+    if opcode == op.CooperativeMatrixLengthKHR:
+        words = [writer.types[instruction.operands[0].type]]
+    elif instruction.immediates:
         from spirula.spirv.grammar import interleave
 
         words = list(interleave(opcode, words, instruction.immediates))
