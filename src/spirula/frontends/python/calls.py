@@ -46,7 +46,7 @@ from spirula.ir import op
 MOST_CALLS = 32
 
 _PURE_MODULES = ("numpy", "math", "cmath", "_operator")
-_PURE_BUILTINS = (str, repr, ord, chr, bin, hex, format, sorted, issubclass, frozenset, callable)
+_PURE_BUILTINS = (repr, ord, chr, bin, hex, issubclass, frozenset, callable)
 _RANDOM = "Use `sp.random`, whose numbers are the same on every device."
 _IMPURE = {
     "random": _RANDOM,
@@ -131,12 +131,13 @@ def _call_other(
     module = getattr(function, "__module__", None) or type(owner).__module__
     if hint := _IMPURE.get(module.lstrip("_").removesuffix(".mtrand").removesuffix("._generator")):
         raise context.error(f"`{function.__name__}` cannot be called in a kernel", hint)
-    pure = module.partition(".")[0] in _PURE_MODULES or function in _PURE_BUILTINS
-    if (
-        pure
-        or (type(function) is BuiltinFunctionType and context.is_scalar(owner))
-        or isinstance(owner, str)
-    ):
+    if module.partition(".")[0] in _PURE_MODULES or function in _PURE_BUILTINS:
+        from spirula.frontends.python import prelude
+
+        if function in prelude.STANDS_FOR:
+            return _call_helper(context, prelude.STANDS_FOR[function], arguments, keywords)
+        return _evaluate(context, function, arguments, keywords)
+    if type(function) is BuiltinFunctionType and (context.is_scalar(owner) or type(owner) is str):
         return _evaluate(context, function, arguments, keywords)
     if type(function) is FunctionType:
         return _call_helper(context, function, arguments, keywords)
