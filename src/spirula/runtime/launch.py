@@ -27,6 +27,7 @@ from spirula.runtime.placement import Placement
 HOST_NAMES = {"__builtins__": builtins, "np": np, "math": math}
 # Past half of this many, variants assume less. After all of them comes one that assumes nothing.
 MOST_VARIANTS = 8
+_MOST_KEPT = 64
 MASKS = {code: (1 << 8 * struct.calcsize(code)) - 1 for code in "BHIQ"}
 _NARROW_FLOATS = {"e": np.float16, "f": np.float32}
 
@@ -184,13 +185,15 @@ class Variants:
                 self._shelf.add(program)
         variant = self._load(program)
         scope.names["group"] = variant.interface.group
-        self._variants.append(variant)
+        self._variants = [*self._variants[1 - _MOST_KEPT :], variant]
         return variant
 
     def _build(self, scope: Scope) -> Program:
         made = len(self._variants)
+        # For a loaded module, no example would mean that another host is to launch it.
+        assumes = made < MOST_VARIANTS or self._options.entry is not None
         options = self._options._replace(
-            example=scope.evaluate if made < MOST_VARIANTS else None,
+            example=scope.evaluate if assumes else None,
             extra={**self._options.extra, "general": made >= MOST_VARIANTS // 2},
         )
         with np.errstate(all="ignore"):

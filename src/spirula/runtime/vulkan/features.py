@@ -127,6 +127,8 @@ def property_features(properties: Any, vulkan11: Any, vulkan12: Any) -> Iterator
         yield "fused_fma"
     if properties.vendorID in (_NVIDIA, _AMD):
         yield "hardware_maths"
+    if vulkan12.driverID == vk.VK_DRIVER_ID_MESA_LLVMPIPE:
+        yield "runs_idle_loads"
 
     def widths(flag: str) -> set[int]:
         return {width for width in (16, 32, 64) if getattr(vulkan12, f"{flag}Float{width}")}
