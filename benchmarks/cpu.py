@@ -1,6 +1,6 @@
 """Kernel time, first call and launch on the CPU: Spirula beside its peers, with results checked.
 
-Usage: python -m benchmarks.cpu [--runners NAME,...] [--kernels NAME,...] [--untuned | --shaders]
+Usage: python -m benchmarks.cpu [--runners NAME,...] [--kernels NAME,...] [--untuned]
 
 Each runner has a process of its own, and they run one after another.
 """
@@ -25,15 +25,12 @@ RUNNERS = {
     "intel": cpu_runners.IntelOpenCL,
     "lavapipe": partial(cpu_runners.Spirula, "vulkan"),
     "spirula-opencl-c": cpu_runners.SpirulaOpenCL,
-    "spirula-glsl": partial(cpu_runners.Shader, "cpu"),
-    "lavapipe-glsl": partial(cpu_runners.Shader, "vulkan"),
 }
-SHADERS = ["saxpy", "mandelbrot", "nbody", "black_scholes", "stencil", "tiled_matmul"]
 PYTHON_PEERS = ("numba", "quadrants", "warp")
 RIVALS = {
     "best Python peer": PYTHON_PEERS,
     "intel": ("intel",),
-    "lavapipe": ("lavapipe", "lavapipe-glsl"),
+    "lavapipe": ("lavapipe",),
 }
 CASES = {case.name: case for case in cpu_kernels.CASES} | cpu_untuned.CASES
 LAUNCH = "saxpy of 256, microseconds"
@@ -84,14 +81,11 @@ def main():
     parser.add_argument("--runners", type=lambda text: text.split(","))
     parser.add_argument("--kernels", type=lambda text: text.split(","))
     parser.add_argument("--untuned", action="store_true", help="kernels written after the tuning")
-    parser.add_argument("--shaders", action="store_true", help="compute shaders in GLSL")
     arguments = parser.parse_args()
     chosen, names = ["spirula", *PYTHON_PEERS], list(cpu_untuned.CASES)
-    if arguments.shaders:
-        chosen, names = ["spirula-glsl", "lavapipe-glsl"], SHADERS
-    elif not arguments.untuned:
+    if not arguments.untuned:
         chosen, names = [*chosen, "intel", "lavapipe"], [case.name for case in cpu_kernels.CASES]
-    overheads = not (arguments.kernels or arguments.untuned or arguments.shaders)
+    overheads = not (arguments.kernels or arguments.untuned)
     names, times, others = arguments.kernels or names, {}, {}
     for name in arguments.runners or chosen:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

@@ -167,35 +167,6 @@ def _load(name, source):
         return sp.load(path)
 
 
-class Shader(runners.Spirula):
-    """The same C as a GLSL compute shader, which a Vulkan device runs as it is."""
-
-    PRELUDE = """#version 450
-        #define rsqrt inversesqrt
-        #define get_local_id(axis) int(gl_LocalInvocationID[axis])
-        #define get_global_id(axis) int(gl_GlobalInvocationID[axis])
-    """
-
-    def prepare(self, function, arguments, grid):
-        group = getattr(function, "group", None) or ((256, 1), (32, 8))[len(grid) - 1]
-        lines = [self.PRELUDE, "layout(local_size_x = {}, local_size_y = {}) in;".format(*group)]
-        buffers, scalars, fields = [], [], ""
-        for name, value in zip(_names(function), arguments, strict=True):
-            field = f"{_C_TYPES[value.dtype.name]} {name}"
-            if np.isscalar(value):
-                scalars.append(value)
-                fields += f"{field}; "
-            else:
-                lines.append(f"layout(binding = {len(buffers)}) buffer Of_{name} {{ {field}[]; }};")
-                buffers.append(value)
-        body = _positions(grid) + OPENCL[function.__name__].replace("CLK_LOCAL_MEM_FENCE", "")
-        lines += [f"shared {arrays}" for arrays in re.findall(r"local (.*;)", body)]
-        lines.append(f"layout(push_constant) uniform Scalars {{ {fields}int n; }};")
-        lines.append(f"void main() {{ {re.sub(r'local .*;', '', body)} }}")
-        shader = _load("shader.comp", re.sub(r"\bout\b", "result", "\n".join(lines)))["main"]
-        return partial(shader, *buffers, *scalars, np.int32(grid[-1]), grid=grid[::-1])
-
-
 class SpirulaOpenCL(_InPlace):
     """The OpenCL C kernels on Spirula's cpu device."""
 

@@ -21,6 +21,7 @@ from spirula.passes.simd import contention, groups, prepare, storage, subgroups,
 from spirula.passes.simd.arithmetic import replace_missing_operations
 from spirula.passes.simd.calls import inline_most_calls
 from spirula.passes.simd.fields import join_field_stores
+from spirula.passes.simd.intervals import use_intervals
 from spirula.passes.simd.plan import make_plan
 from spirula.passes.simd.positions import lay_out
 from spirula.passes.simd.thread import Body, Thread
@@ -103,6 +104,9 @@ def _make_thread(module: ir.Module, options: Options) -> None:
     kernel, machine = _kernel(module), options.extra["machine"]
     layout = lay_out(module, kernel, options)
     prepare.simplify_branches(kernel)
+    if layout.group or not compute.is_python(module):
+        use_intervals(kernel, layout)
+        prepare.simplify_branches(kernel)
     clean_function(kernel)
     plan, steps = make_plan(kernel, layout, machine, options)
     if plan.width > 1:

@@ -7,6 +7,7 @@ In the order of their work:
 | `calls` | Inlines, and builds vector versions of the functions that stay |
 | `pointers`, `storage` | Fit address spaces and variables to one flat memory |
 | `positions` | Reduces the built-in positions to the few that the loops supply |
+| `intervals` | Decides the comparisons that constant bounds settle |
 | `plan` | Chooses the axis along which lanes lie, and how many there are |
 | `contention` | Gives each thread its own sums, and its own copies of small arrays |
 | `prepare` | Brings branches and loops into the forms that vectorise well |

@@ -20,7 +20,7 @@ from collections.abc import Mapping, Sequence
 from spirula import ir
 from spirula.ir import op
 from spirula.ir.effects import TERMINATORS
-from spirula.passes.loops import falls_through
+from spirula.passes.loops import escapes, falls_through
 from spirula.passes.simd.lanes import Emitter, Lanes, Mask, Operand, line_of
 from spirula.passes.simd.operations import Caller, Operations
 from spirula.passes.simd.prepare import is_cheap
@@ -259,11 +259,25 @@ class _Vectorizer(Operations):
 
     def both_sides(self, branch: ir.Construct, meeting: _Meeting) -> None:
         emitter, condition = self.emitter, self.get(branch.operands[0])
-        mask, line = emitter.mask, line_of(condition)
+        line = line_of(condition)
         if line and emitter.retry and isinstance(line.first, ir.Constant):
             emitter.insist(line.guard)
             self.region(emitter.begin(op.Scope), meeting, branch.regions[line.first is ir.false])
-            return
+        elif line and line.first is emitter.mask.full is ir.true and _is_one_access(branch):
+            # The usual case of a guarded load or store is worth a copy that keeps the mask.
+            real = emitter.begin(op.If, (line.guard,))
+            real.decorations = {"likely": True}
+            self.region(real, meeting, branch.regions[0])
+            meeting.reached = False
+            emitter.enter_region(real)
+            self.each_side(branch, meeting, Lanes(ir.boolean, emitter.vector(condition)))
+            emitter.exit(real)
+            emitter.leave()
+        else:
+            self.each_side(branch, meeting, condition)
+
+    def each_side(self, branch: ir.Construct, meeting: _Meeting, condition: Operand) -> None:
+        emitter, mask = self.emitter, self.emitter.mask
         for side, region in enumerate(branch.regions):
             if is_cheap(region):
                 lanes = self.lanes_on(side, condition)
@@ -329,3 +343,9 @@ class _Vectorizer(Operations):
             return Mask(self.narrow(self.lanes_on(staying, condition)).vector, ir.false)
 
         emitter.mask = Mask(*emitter.mostly(everyone, lambda: mask, part))
+
+
+def _is_one_access(branch: ir.Construct) -> bool:
+    first, second = (region.instructions for region in branch.regions)
+    small = len(first) <= 4 and len(second) == 1 and not any(i.regions for i in first)
+    return small and not escapes(branch) and any(i.opcode in (op.Load, op.Store) for i in first)
