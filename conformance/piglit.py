@@ -47,7 +47,8 @@ def describe(error):
     if isinstance(error, sp.Error):
         return f"{type(error).__name__}: {text}"
     frames = traceback.extract_tb(error.__traceback__)[-2:]
-    return f"{type(error).__name__}: {text} at {', '.join(f'{Path(f.filename).name}:{f.lineno}' for f in frames)}"
+    places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames)
+    return f"{type(error).__name__}: {text} at {places}"
 
 
 def complaint(code, target):
@@ -95,13 +96,16 @@ def gather(paths):
     return jobs
 
 
-def run_route(route, jobs, processes, validate=True):
+def run_route(route, jobs, processes, validate=True, verbose=False):
     invalid, failures = [], []
     outcomes = isolated_map(partial(attempt, route, validate), jobs, processes, _SECONDS)
     for (program, _), outcome in zip(jobs, outcomes, strict=True):
         crash = [f"{program.name}: {case.kernel}: crashed or hung" for case in program.cases]
         invalid += filter(None, [outcome.invalid] if outcome else [])
-        failures += outcome.failures if outcome else crash
+        wrong = outcome.failures if outcome else crash
+        failures += wrong
+        if verbose and (first := (outcome and outcome.invalid) or "".join(wrong[:1])):
+            print(f"{first} [{len(wrong)} of {len(program.cases)} cases]", flush=True)
     cases = sum(len(program.cases) for program, _ in jobs)
     counts = (("valid programs", len(jobs), invalid), ("right cases", cases, failures))
     allowances = _ALLOWED.get(route, _ALLOWED["vulkan"])
@@ -149,14 +153,11 @@ def main():
         earlier = record.read_text().splitlines() if record.exists() else []
         failing = {line.partition(":")[0] for line in earlier}
         jobs = choose(failing.__contains__ if options.failed else bool)
-        results = run_route(route, jobs, options.processes, validate=not packed)
+        results = run_route(route, jobs, options.processes, not packed, verbose=True)
         rerun = {program.name for program, _ in jobs}
         lines = [line for result in results for line in result.failures]
         kept = [line for line in earlier if line.partition(":")[0] not in rerun]
         record.write_text("".join(f"{line}\n" for line in sorted(kept + lines)))
-        for name in dict.fromkeys(line.partition(":")[0] for line in lines):
-            own = [line for line in lines if line.startswith(f"{name}:")]
-            print(f"{own[0]} [{len(own)}]")
         for result in results:
             print(f"{result.name}: {result.passed} of {result.total}", flush=True)
 
