@@ -139,6 +139,8 @@ def start(device, _):
             with open(script, "w") as file:
                 file.write(f"{text}\nimport time\nprint(time.time())")
             environment = os.environ | {"SPIRULA_CACHE": cache or tempfile.mkdtemp(dir=folder)}
+            # An installed package has its bytecode, which the first round writes here.
+            environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
             begun = time.time()
             ended = subprocess.check_output([sys.executable, script], env=environment)
             return (float(ended) - begun) * 1e3

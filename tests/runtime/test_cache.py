@@ -58,7 +58,7 @@ def test_whatever_changes_the_code_misses(device, folder, monkeypatch):
     launch(caller, group=4)
     monkeypatch.setattr(device, "driver", "another driver")
     launch(caller)
-    monkeypatch.setattr(cache, "_compiler", lambda: b"another version")
+    monkeypatch.setattr(cache, "installation", lambda: b"another version")
     launch(caller)
     assert len(builds) == 8
 
@@ -118,12 +118,15 @@ def test_the_order_of_features_does_not_matter(folder):
 def test_eight_processes_fill_it_and_a_ninth_skips_the_compiler(folder, tmp_path):
     script = """
         import sys
+        from spirula import targets
         from tests.runtime.support import increment
+        if "warm" in sys.argv[0]:
+            targets.build = None
         x = np.zeros(8)
         sp.kernel(increment)(x, grid=8, device="vulkan")
-        print(x.sum(), "spirula.targets.vulkan" in sys.modules, "llvmlite" in sys.modules)
+        print(x.sum(), "llvmlite" in sys.modules)
     """
     processes = [start_script(tmp_path / f"{k}.py", script) for k in range(8)]
     assert all(process.communicate()[0].startswith("8.0 ") for process in processes)
-    assert run_script(tmp_path / "warm.py", script)[0] == "8.0 False False\n"
+    assert run_script(tmp_path / "warm.py", script)[0] == "8.0 False\n"
     assert len(list(folder.iterdir())) == 1

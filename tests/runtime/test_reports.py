@@ -70,7 +70,7 @@ def test_lost_prints_are_admitted(device, capsys):
     def chatter():
         print(sp.global_id(0), 0.5)
 
-    chatter(grid=50_000)
+    chatter(grid=70_000)
     output, errors = capsys.readouterr()
     lines = output.splitlines()
     assert len(set(lines)) == len(lines) > 10_000

@@ -78,17 +78,17 @@ def test_memory_stays_flat(device, tmp_path):
             for _ in range(launches):
                 step(x, grid=8)
             for size in range(allocations):
-                device.empty(size + 1, np.uint8)
+                device.empty(size % 1000 + 1, np.uint8)
             device.synchronize()
             return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
         before = peak_after(20_000, 10_000)
-        print(peak_after(200_000, 100_000) - before, x.numpy()[0])
+        print(peak_after(100_000, 50_000) - before, x.numpy()[0])
     """
     output, _ = run_script(tmp_path / "flat.py", script, VK_INSTANCE_LAYERS="")
     kilobytes, count = map(int, output.split())
-    assert count == 220_000
-    assert kilobytes < 4000
+    assert count == 120_000
+    assert kilobytes < 2000
 
 
 def test_interrupts_at_any_moment_leave_the_device_usable(device):

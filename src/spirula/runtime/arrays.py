@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Sequence
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, SupportsIndex
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -215,9 +214,8 @@ def _checked(dtype: DTypeLike) -> np.dtype[Any]:
     return found
 
 
-def empty(device: Device, shape: int | Sequence[int], dtype: DTypeLike) -> DeviceArray:
-    lengths = (shape,) if isinstance(shape, SupportsIndex) and np.ndim(shape) == 0 else shape
-    lengths = tuple(map(operator.index, lengths))  # type: ignore[arg-type]
+def empty(device: Device, shape: Any, dtype: DTypeLike) -> DeviceArray:
+    lengths = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
     if lengths and min(lengths) < 0:
         raise ValueError(f"shape must have no negative length, and is {lengths}")
     dtype = _checked(dtype)

@@ -66,7 +66,7 @@ def _sources(directory: str) -> Iterator[tuple[str, int, int]]:
 
 
 @cache
-def _compiler() -> bytes:
+def installation() -> bytes:
     """Stands for this installation, so that no edit or upgrade ever meets a stale entry."""
     package = os.path.dirname(os.path.dirname(__file__))
     return _digest(repr((sorted(_sources(package)), np.__version__, sys.version)).encode())
@@ -169,7 +169,7 @@ def shelf(key: str | None, options: Options, driver: str) -> Shelf | None:
     features = options.limits.features
     limits = options.limits._replace(features=None), features and sorted(features)
     described = key, options._replace(limits=None), limits, driver  # type: ignore[arg-type]
-    return Shelf(directory, _digest(_compiler() + ascii(described).encode()))
+    return Shelf(directory, _digest(installation() + ascii(described).encode()))
 
 
 def _entries(directory: str | None) -> list[tuple[float, int, str]]:

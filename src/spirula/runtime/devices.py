@@ -18,6 +18,7 @@ from typing import Any, cast
 
 from spirula.errors import DeviceError
 from spirula.runtime.device import Device
+from spirula.runtime.warming import warming
 
 _KINDS = ("vulkan", "cuda", "cpu", "python")
 
@@ -37,11 +38,15 @@ def _count(kind: str) -> int:
         return 0
 
 
+def _best() -> Device:
+    with warming("vulkan"):
+        name = "vulkan" if _count("vulkan") and _package("vulkan").has_gpu() else None
+    return device(name or ("cuda" if _count("cuda") else "cpu"))
+
+
 def _open(name: str) -> Device:
     if not name:
-        if _count("vulkan") and _package("vulkan").has_gpu():
-            return device("vulkan")
-        return device("cuda" if _count("cuda") else "cpu")
+        return _best()
     kind, colon, number = name.partition(":")
     if kind not in _KINDS or (colon and not (number.isascii() and number.isdigit())):
         raise DeviceError(
@@ -52,10 +57,11 @@ def _open(name: str) -> Device:
     own_name = f"{kind}:{index}" if index else kind
     if name != own_name:
         return device(own_name)
-    count = _package(kind).count()
-    if index >= count:
-        raise DeviceError(f"there is no device {name!r}: the last is {kind}:{count - 1}")
-    made: Device = _package(kind).create(index)
+    with warming(kind):
+        count = _package(kind).count()
+        if index >= count:
+            raise DeviceError(f"there is no device {name!r}: the last is {kind}:{count - 1}")
+        made: Device = _package(kind).create(index)
     made.name = name
     return made
 

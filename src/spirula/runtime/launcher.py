@@ -110,11 +110,11 @@ class Chain:
         passed = "".join(f"{variable}, " for variable in self._variables[: self._positional])
         writer.names["otherwise"] = self._links[-1] if self._links else general
         lines = [
-            "try:",
-            *(f"    {line}" for line in writer.lines),
-            "except Exception:",
-            "    pass",
-            "else:",
+            "while True:",
+            "    try:",
+            *(f"        {line}" for line in writer.lines),
+            "    except Exception:",
+            "        break",
             "    with processor.lock:",
             *(f"        {line}" for line in writer.launch_lines()),
             "    return",
@@ -125,7 +125,7 @@ class Chain:
 
 
 class _Writer:
-    """Writes the lines that test a launch and leave `arguments`, `x`, `y` and `z`."""
+    """Writes the lines that `break` for another launch, or set `arguments`, `x`, `y` and `z`."""
 
     def __init__(self, variant: Variant, arguments: Arguments, placement: Placement) -> None:
         self.lines: list[str] = []
@@ -192,7 +192,7 @@ class _Writer:
 
     def _require(self, *tests: str) -> None:
         if tests:
-            self.lines.append(f"if not ({' and '.join(tests)}): raise LookupError")
+            self.lines.append(f"if not ({' and '.join(tests)}): break")
 
     def _host(self, expression: str) -> str:
         parts = r"\b(?:a\d+\.(?:address|shape|strides)\b|(?:grid|group|base)\[\d\])"
@@ -276,19 +276,21 @@ class _Writer:
             f"{address} & {min(2 * description.alignment, 16) - 1} == {description.alignment & 15}",
             *([writable] if k in self._variant.written else []),
         ]
+        before = array.address - array.start
         parts = f"processor, {name}.dtype, {shape}, {strides}, {address} & 15, {writable}"
         self.lines += [
             f"{address} = POINTERS[id({name}) >> 3]",
             f"{shape} = {name}.shape",
             f"{strides} = {name}.strides",
             f"if {' and '.join(same)}:",
-            f"    {name}_low = {array.start - array.address}",
-            f"    {name}_high = {array.end - array.address}",
+            f"    {name}_start = {address}{f' - {before}' if before else ''}",
+            f"    {name}_end = {address} + {array.end - array.address}",
             "else:",
-            f"    kind, {name}_low, {name}_high = classify({parts})",
-            f"    if kind is not {self._name(array.kind)}: raise LookupError",
+            f"    kind, low, high = classify({parts})",
+            f"    if kind is not {self._name(array.kind)}: break",
+            f"    {name}_start, {name}_end = {address} + low, {address} + high",
         ]
-        self._extents[k] = f"{address} + {name}_low", f"{address} + {name}_high"
+        self._extents[k] = f"{name}_start", f"{name}_end"
 
     def _overlaps(self) -> None:
         """Each pair must overlap or not as it does now, unless the kernel only reads the two."""

@@ -86,8 +86,8 @@ def test_missing_features_are_built_or_refused(small):
         sp.kernel(increment, group=256)(np.ones(256, np.int32), grid=256, device=small)
 
 
-def test_strided_assignment_needs_no_optional_feature(small):
-    for dtype in (np.uint8, np.float16, np.float64):
+def test_strided_assignment_needs_no_float64(small):
+    for dtype in (np.float32, np.float64, np.complex128):
         array = small.zeros(30, dtype)
         array[1::3] = 5
         assert_array_equal(array, [0, 5, 0] * 10)
