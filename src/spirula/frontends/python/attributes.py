@@ -148,7 +148,7 @@ def _take(context: Context, owner: Any, name: str, shown: str) -> Value:
 def _of_object(context: Context, owner: Any, name: str, node: ast.Attribute) -> Value:
     if context.is_scalar(owner) and name in _METHODS:
         return Method(_METHODS[name], owner)
-    if is_stable(owner) and type(owner).__name__ != "SimpleNamespace":
+    if is_stable(owner):
         return adopt(context, getattr(owner, name, ABSENT))
     if name.startswith("__") and not name.endswith("__"):
         home = context.frame.function.__qualname__.rpartition(".")[0].rpartition(".")[2]

@@ -19,18 +19,13 @@ from spirula.frontends.python.expressions import condition
 from spirula.frontends.python.kinds import BOOL
 from spirula.frontends.python.merging import choose
 from spirula.frontends.python.subscripts import assign_to
-from spirula.frontends.python.values import ABSENT, Array, Items, Series, Value, Vector
+from spirula.frontends.python.values import ABSENT, Array, Items, Maybe, Series, Value, Vector
 from spirula.ir import op
 
 Comprehension = ast.GeneratorExp | ast.ListComp
 
 # The statements before, within and after a consumer's loops. Names that end in `_` are its own.
 _FOLD = ("total_ = start_", "total_ = invoke_(step_, total_, item_)", "return total_")
-_FOLD_FROM_FIRST = (
-    "total_, found_ = start_, False",
-    "value_ = item_\ntotal_ = invoke_(step_, total_, value_) if found_ else value_\nfound_ = True",
-    "return total_, found_",
-)
 _SEARCH = ("pass", "if bool_(item_) == wanted_: return wanted_", "return not wanted_")
 
 
@@ -182,11 +177,28 @@ def fold(
         return start
     if start is not ABSENT:
         return _consume(context, iterable, _FOLD, start_=start, step_=step)
-    total, found = _consume(context, iterable, _FOLD_FROM_FIRST, start_=False, step_=step)
+
+    # A tuple can hold a value that does not exist yet, where a variable would be checked.
+    def from_first(state: Value, item: Value) -> Value:
+        return (_if_present(context, state[0], lambda total: step(total, item), item),)
+
+    (total,) = _consume(context, iterable, _FOLD, start_=(ABSENT,), step_=from_first)
     if empty is not ABSENT:
-        return choose(context, truth(context, found), lambda: total, lambda: empty)
-    context.check(truth(context, found), ValueError, "the iterable argument is empty")
+        return _if_present(context, total, lambda value: value, empty)
+    if total is ABSENT:
+        raise context.error("this needs at least one item")
+    if isinstance(total, Maybe):
+        context.check(total.flag, ValueError, "the iterable argument is empty")
+        return total.value
     return total
+
+
+def _if_present(
+    context: Context, value: Value, use: Callable[[Value], Value], otherwise: Value
+) -> Value:
+    if isinstance(value, Maybe):
+        return choose(context, value.flag, lambda: use(value.value), lambda: otherwise)
+    return otherwise if value is ABSENT else use(value)
 
 
 def search(context: Context, iterable: Value, wanted: bool) -> Value:

@@ -8,19 +8,20 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
 from spirula import ir
 from spirula.frontends.python import views
-from spirula.frontends.python.arithmetic import operate
+from spirula.frontends.python.arithmetic import operate, select
 from spirula.frontends.python.casts import as_number, convert
 from spirula.frontends.python.context import Context
 from spirula.frontends.python.kinds import INT, KINDS, Kind
+from spirula.frontends.python.overlap import runs_backwards
 from spirula.frontends.python.tables import pick
 from spirula.frontends.python.values import (
-    LARGEST_VECTOR,
     Array,
     Formula,
     Length,
@@ -227,15 +228,26 @@ def assign(
     if not target.shape and context.is_scalar(value):
         return put(target, value) if put else views.store(context, target, value)
     value = as_array(context, value, None if put else KINDS.get(target.dtype))
-    shape = target.shape
+    if not isinstance(value, Array):
+        context.kind_of(value)
+    shape, backwards = target.shape, cast(ir.Value, ir.false)
     if isinstance(value, Array):
         shape = _fit(context, target, value)
         if value.small:
             value = in_registers(context, value)
-        elif any(_may_clobber(target, source) for source in views_in(value)):
-            value = _copy_first(context, target, value)
+        elif is_small(shape):
+            value = in_registers(
+                context, tabulate(context, shape, partial(element, context, value), ())
+            )
+        else:
+            backwards = runs_backwards(context, target, views_in(value))
 
     def step(index: Index, state: Sequence[Value]) -> Sequence[Value]:
+        if backwards is not ir.false:
+            mirrored = operate(
+                context, np.subtract, operate(context, np.subtract, shape[-1], 1), index[-1]
+            )
+            index = (*index[:-1], select(context, backwards, mirrored, index[-1], INT))
         item = element(context, value, index)
         place = views.subscript(context, target, tuple(index), trusted=True)
         assign(context, place, item, put)
@@ -256,28 +268,6 @@ def _fit(context: Context, target: View, value: Array) -> Shape:
         if own == 1:
             same_length(context, own, given)
     return broadcast(context, [target.shape, value.shape])
-
-
-def _may_clobber(target: View, source: View) -> bool:
-    """Whether storing one element of the target may change a later element of the source."""
-    if not any(a.may_share(b) for a in target.roots for b in source.roots):
-        return False
-    if target.roots != source.roots or target.strides != source.strides or not source.in_step:
-        return True
-    # Whole rows of one array are the same row, or are apart.
-    rows = target.axes == source.axes and None not in target.axes
-    return not rows and target.offset is not source.offset
-
-
-def _copy_first(context: Context, target: View, value: Array) -> Value:
-    value = settled(context, value)
-    if value.small:
-        return in_registers(context, value)
-    raise context.error(
-        f"this reads and writes parts of `{target.name}` that may overlap, and are longer than "
-        f"the {LARGEST_VECTOR} elements that a kernel copies",
-        "Write the loop over the elements, in the order that you need.",
-    )
 
 
 def _assign_fields(context: Context, target: View, value: Value) -> None:

@@ -13,6 +13,7 @@ import sys
 import textwrap
 import zlib
 from collections.abc import Iterator, Sequence
+from inspect import CO_NEWLOCALS
 from types import CodeType, FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -166,18 +167,24 @@ def function_from_source(
     # An entry with no modification time is never dropped as stale.
     linecache.cache[file] = (len(text), None, [f"{line}\n" for line in text.split("\n")], file)
     try:
-        tree = ast.parse(text, file)
-        code = compile(tree, file, "exec", dont_inherit=True)
+        code = compile(text, file, "exec", dont_inherit=True)
     except SyntaxError as error:
         raise CompileError(
             error.msg, Location(file, error.lineno or 1, error.offset or 0)
         ) from None
     except (RecursionError, MemoryError):
         raise CompileError("the text nests too deeply for Python's own compiler") from None
-    names = [node.name for node in tree.body if isinstance(node, ast.FunctionDef)]
+    inner = (value for value in code.co_consts if isinstance(value, CodeType))
+    names = [c.co_name for c in inner if c.co_flags & CO_NEWLOCALS and c.co_name.isidentifier()]
     if not names or name not in (None, *names):
         wanted = f"function named `{name}`" if name else "function"
         raise CompileError(f"the text defines no {wanted}", hint="Write it with `def`.")
-    scope = {"np": np, "math": math, "sp": sys.modules["spirula"], **(namespace or {})}
+    scope = {
+        "__name__": "__kernel__",
+        "np": np,
+        "math": math,
+        "sp": sys.modules["spirula"],
+        **(namespace or {}),
+    }
     exec(code, scope)
     return scope[name or names[-1]]
