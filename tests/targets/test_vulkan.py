@@ -82,12 +82,14 @@ def test_rounding_a_large_float64(name):
     assert found.tobytes() == getattr(np, name)(x).tobytes()
 
 
-def test_a_narrowing_conversion_rounds_though_it_is_widened_again():
+@pytest.mark.parametrize("wide, narrow", [(64, 32), (32, 16), (64, 16)])
+def test_a_narrowing_conversion_rounds_though_it_is_widened_again(wide, narrow):
     def there_and_back(builder, value):
-        return builder.emit(op.FConvert, ir.f64, (builder.emit(op.FConvert, ir.f32, (value,)),))
+        rounded = builder.emit(op.FConvert, ir.Float(narrow), (value,))
+        return builder.emit(op.FConvert, value.type, (rounded,))
 
-    x = np.array([0.1, 1e-3])
-    np.testing.assert_array_equal(apply(there_and_back, x), x.astype(np.float32))
+    x = np.array([0.1, 1e-3, 1e-6, -np.inf], f"float{wide}")
+    np.testing.assert_array_equal(apply(there_and_back, x), x.astype(f"float{narrow}"))
 
 
 def test_sums_are_not_reassociated():

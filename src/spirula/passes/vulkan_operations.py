@@ -58,6 +58,24 @@ def _to_whole(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     return builder.bitcast(signed, old.type)
 
 
+def _widen_half(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """NVIDIA's driver forgets to round a float16 that `FConvert` widens again."""
+    (value,) = old.operands
+    if value.type.scalar is not ir.f16 or value.opcode == op.Load:
+        return old
+
+    def widen(half: ir.Value) -> ir.Value:
+        word = builder.bitcast(builder.construct(ir.Vector(ir.f16, 2), (half, half)), ir.i32)
+        return builder.extract(builder.emit(glsl.UnpackHalf2x16, ir.Vector(ir.f32, 2), (word,)), 0)
+
+    if value.type is ir.f16:
+        single = widen(value)
+    else:
+        lanes = [widen(builder.extract(value, lane)) for lane in range(value.type.lanes)]
+        single = builder.construct(value.type.with_scalar(ir.f32), lanes)
+    return single if old.type is single.type else builder.emit(op.FConvert, old.type, (single,))
+
+
 def _set_flag(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     before = builder.append(op.AtomicExchange, ir.i32, (*old.operands, ir.constant(ir.i32, 1)))
     return builder.compare(op.INotEqual, before, 0)
@@ -72,6 +90,7 @@ _HINTS = (op.Nop, op.LifetimeStart, op.LifetimeStop, op.AssumeTrueKHR, cl.prefet
 RULES: dict[int, Rule] = {
     op.SRem: _remainder,
     op.SMod: _remainder,
+    op.FConvert: _widen_half,
     cl.clz: _leading_zeros,
     cl.ctz: _trailing_zeros,
     cl.popcount: lambda builder, old: builder.unary(op.BitCount, old.operands[0]),

@@ -50,6 +50,11 @@ def _float(writer: VulkanWriter, instruction: ir.Instruction) -> int:
     return result
 
 
+def _divide(writer: VulkanWriter, division: ir.Instruction) -> int:
+    writer.divides_exactly |= division.type.scalar is ir.f32 and not division.flags & ir.FAST
+    return _float(writer, division)
+
+
 def _extended(writer: VulkanWriter, instruction: ir.Instruction) -> int:
     opcode, type = instruction.opcode, writer.types[instruction.type]
     operands = [writer.ids[value] for value in instruction.operands]
@@ -64,7 +69,8 @@ def _extended(writer: VulkanWriter, instruction: ir.Instruction) -> int:
 
 
 HANDLERS: dict[int, Handler] = {
-    **dict.fromkeys((op.FAdd, op.FSub, op.FMul, op.FDiv, op.FNegate, op.FRem, op.FMod), _float),
+    **dict.fromkeys((op.FAdd, op.FSub, op.FMul, op.FNegate, op.FRem, op.FMod), _float),
+    op.FDiv: _divide,
     # Mesa drops a narrowing conversion that a widening one follows, unless it is marked.
     op.FConvert: _float,
     **dict.fromkeys(span(op.VectorTimesScalar, op.Dot), _float),

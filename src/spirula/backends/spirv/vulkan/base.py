@@ -50,6 +50,7 @@ class VulkanWriter(Writer):
         # Whether work-items may pass data through global memory, which must then be coherent.
         self.communicates = False
         self.uses_subgroups = False
+        self.divides_exactly = False
         # The workgroup's shape, where every entry point has the same.
         self.group: ir.Value | None = None
 

@@ -153,9 +153,17 @@ class _ModuleWriter(VulkanWriter):
                 )
             sizes = map(self.operand, self.groups[function].parts)
             out.add_mode(entry, ExecutionMode.LocalSizeId, *sizes, ids=True)
-        for feature, mode, types in _FLOAT_CONTROLS:
-            for type in types:
-                if type in self.types and self.limits.has(f"{feature}{type.width}"):
-                    out.add_mode(entry, mode, type.width)
+        self.float_controls(entry)
         if self.uses_subgroups and self.limits.has("maximal_reconvergence"):
             out.add_mode(entry, ExecutionMode.MaximallyReconvergesKHR)
+
+    def float_controls(self, entry: int) -> None:
+        # These GPUs round to even unasked. Asking makes NVIDIA's driver round every float32
+        # division correctly: wanted for a user's own, but slow for those that may be approximate.
+        unasked = self.limits.has("hardware_maths") and not self.divides_exactly
+        for feature, mode, types in _FLOAT_CONTROLS:
+            for type in types:
+                name = f"{feature}{type.width}"
+                wanted = type in self.types and not (unasked and name == "round_even32")
+                if wanted and self.limits.has(name):
+                    self.out.add_mode(entry, mode, type.width)
