@@ -148,6 +148,9 @@ def _is_native(limits: Limits, instruction: ir.Instruction) -> bool:
         return False
     if opcode in _ONLY_32_BITS:
         return size == 4
+    if opcode == cl.sqrt:
+        # NVIDIA's float16 root is truncated.
+        return size > 2
     if opcode in _ANY_WIDTH:
         return size != 8 or opcode not in _NOT_FLOAT64
     # Elsewhere `Fma` may round twice, and the approximations are loose.
