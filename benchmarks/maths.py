@@ -9,6 +9,7 @@ import argparse
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from functools import partial
 
@@ -101,12 +102,15 @@ def time_first_use(name, dtype):
     times = []
     for function in (np.add, np.subtract, np.multiply, FUNCTIONS[name]):
         start = time.thread_time()
-        elementwise(function).module(x.copy(), x, y, grid=8).compile("vulkan")
+        elementwise(function).module(x.copy(), x, y, grid=8).build("vulkan")
         times.append(time.thread_time() - start)
     print((times[-1] - times[-2]) * 1e3, times[-2] * 1e3)
 
 
 def compile_rows():
+    # An installed package has its bytecode ready. The median leaves out the run that writes it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = os.path.join(tempfile.gettempdir(), "spirula-bytecode")
     for name in FUNCTIONS:
         for dtype in DTYPES.values():
             code = f"from benchmarks.maths import *; time_first_use({name!r}, {dtype.__name__!r})"

@@ -30,7 +30,7 @@ def test_built_ins(tmp_path):
         "refract(a, b, 0.5)": 0.5 * a - (0.5 * (a @ b) + np.sqrt(k)) * b,
         "faceforward(a, a, b)": a if a @ b < 0 else -a,
         "normalize(a) * distance(a, b)": a / np.linalg.norm(a) * np.linalg.norm(a - b),
-        "mod(a, b)": a % b,
+        "mod(a, b * 1.1)": a % (b * 1.1),
         "fract(a) + sign(b)": a % 1 + np.sign(b),
         "mix(a, b, 0.25) + step(a, b)": 0.75 * a + 0.25 * b + (b >= a),
         "smoothstep(0.0, 2.0, a)": ramp * ramp * (3 - 2 * ramp),

@@ -32,7 +32,7 @@ def test_error_is_within_opencl_bounds(device, name, dtype):
 
 
 APPROXIMATE = """exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh
-    arcsinh arccosh arctanh cbrt sqrt degrees radians power hypot arctan2 logaddexp logaddexp2"""
+    arcsinh arccosh arctanh cbrt sqrt degrees radians power hypot arctan2"""
 EXACT = """floor ceil trunc rint sign signbit spacing copysign nextafter heaviside fmod remainder
     frexp modf"""
 
@@ -62,9 +62,20 @@ def test_floor_division_is_numpys(device, dtype):
     assert_close(run(np.floor_divide, dtype, x, y), x // y, (x, y))
 
 
-@pytest.mark.parametrize("name", ["exp", "power", "nextafter", "spacing", "frexp", "remainder"])
+@pytest.mark.parametrize("name", ["exp", "power", "spacing", "frexp", "remainder"])
 def test_float16(device, name):
     check_ufunc(device, name, np.float16, 0 if name in EXACT.split() else 1)
+
+
+def test_nextafter_takes_a_float16_step(device):
+    x, y = grid(special_values(np.float16), np.array([-np.inf, 1.5, 7], np.float16))
+    assert_close(run(np.nextafter, np.float16, x, y), np.nextafter(x, y), (x, y))
+
+
+@pytest.mark.parametrize("ufunc", [np.logaddexp, np.logaddexp2])
+def test_logarithms_of_sums(device, ufunc):
+    x, y = grid(*[special_values(np.float64)] * 2)
+    np.testing.assert_allclose(run(ufunc, np.float64, x, y), ufunc(x, y), rtol=1e-15, atol=1e-15)
 
 
 @each_float

@@ -20,11 +20,8 @@ _SATURATED, _LARGE = 40.0, 2.0**28
 
 def _times(size: Real, factor: Real) -> Real:
     """size * factor, where a zero factor wins over an infinite or NaN size."""
-    return (
-        (factor if size != size else np.copysign(1.0, size) * factor)
-        if factor == 0.0
-        else size * factor
-    )
+    bounded = np.copysign(1.0, size) if size == size else 1.0
+    return (bounded if factor == 0.0 else size) * factor
 
 
 def _exp_times(x: Real, first: Real, second: Real) -> tuple[Real, Real]:
@@ -100,9 +97,8 @@ def _hyperbolic(x: Real, with_sinh: Real, with_cosh: Real) -> tuple[Real, Real]:
     """sinh(x) and cosh(x), each times its factor."""
     if abs(x) > _SATURATED:
         return _exp_times(abs(x), np.copysign(0.5, x) * with_sinh, 0.5 * with_cosh)
-    return (x if (x == 0.0) & (with_sinh != with_sinh) else _times(np.sinh(x), with_sinh)), _times(
-        np.cosh(x), with_cosh
-    )
+    odd = x if (x == 0.0) & (with_sinh != with_sinh) else _times(np.sinh(x), with_sinh)
+    return odd, _times(np.cosh(x), with_cosh)
 
 
 def sinh(z: Complex) -> Complex:
@@ -184,7 +180,8 @@ def arctanh(z: Complex) -> Complex:
     if (x > _LARGE) | (abs(y) > _LARGE):
         size = absolute(z)
         real = 0.0 if size == np.inf else x / size / size
-        return like(z, np.copysign(real, z.real), np.copysign(np.pi / 2, y) if y == y else y)
+        imag = np.pi / 2 - (0.0 if (size == np.inf) & (y == y) else abs(y) / size / size)
+        return like(z, np.copysign(real, z.real), np.copysign(imag, y))
     distance = np.hypot(1.0 - x, y)
     if distance < 0.5:
         real = 0.5 * (np.log(np.hypot(1.0 + x, y)) - np.log(distance))

@@ -24,25 +24,24 @@ from spirula.library.formats import Format, less_product, polynomial, product_er
 _LARGE = 2.0**28
 
 
-def split_normal(x: Real, fmt: Format) -> tuple[Real, Real]:
-    """The exponent and f of a positive normal number."""
+def split_normal(x: Real, offset: Real, fmt: Format) -> tuple[Real, Real]:
+    """The exponent and f of a positive normal number, if `offset` is `fmt.rounder + fmt.bias`."""
     # The interval starts at 181/256, whose few bits leave the low word of a float64 alone.
     start = (fmt.bias - 1 << fmt.mantissa) + (53 << fmt.mantissa - 7)
     moved = x.view(fmt.uint) + ((fmt.bias << fmt.mantissa) - start)
     field = moved >> fmt.mantissa | fmt.real(fmt.rounder).view(fmt.uint)
     fraction = (moved & (1 << fmt.mantissa) - 1) + start
-    return field.view(fmt.real) - (fmt.rounder + fmt.bias), fraction.view(fmt.real) - 1.0
+    return field.view(fmt.real) - offset, fraction.view(fmt.real) - 1.0
 
 
 def _split(x: Real, fmt: Format) -> tuple[Real, Real]:
     """Where the logarithm is infinite or NaN, so is the exponent."""
-    exponent, f = split_normal(x, fmt)
+    offset = fmt.real(fmt.rounder + fmt.bias)
     if not (x >= fmt.tiny) & (x < np.inf):
-        subnormal, g = split_normal(x * 2.0**fmt.mantissa, fmt)
-        f = g if x < fmt.tiny else f
-        exponent = x if x > 1.0 else exponent if x >= fmt.tiny else subnormal - fmt.mantissa
-        exponent = exponent if x > 0.0 else -np.inf if x == 0.0 else np.nan
-    return exponent, f
+        special = np.inf if x == 0.0 else -x if x > 0.0 else np.nan
+        offset = offset + fmt.mantissa if (x > 0.0) & (x < 1.0) else special
+        x *= 2.0**fmt.mantissa
+    return split_normal(x, offset, fmt)
 
 
 def _tail(f: Real, addend: Real, fmt: Format) -> Real:

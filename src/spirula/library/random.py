@@ -95,7 +95,7 @@ def _inverse_root(x: Real, fmt: Format) -> Real:
 
 
 def _log(x: Real, fmt: Format) -> Real:
-    exponent, f = split_normal(x, fmt)
+    exponent, f = split_normal(x, fmt.rounder + fmt.bias, fmt)
     if fmt.width == 32:
         return exponent * 0.6931471805599453 + (f * f * polynomial(f, LOG1P[32]) + f)
     s = f * _inverse_root((f + 2.0) * (f + 2.0), fmt)

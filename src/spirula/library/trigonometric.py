@@ -13,10 +13,6 @@ from spirula.library import Integer, Real
 from spirula.library.coefficients import COS, HALF_PI, HALF_PI_SHORT, SIN, TAN, TWO_OVER_PI
 from spirula.library.formats import Format, polynomial
 
-_WORDS = {
-    32: tuple(map(np.uint32, TWO_OVER_PI[32])),
-    64: tuple(map(np.uint64, TWO_OVER_PI[64])),
-}
 # How far the pieces of pi/2 serve, by width, without and with a fused multiply-add.
 _LIMITS = {32: (400.0, 2.0**16), 64: (2.0**20, 2.0**30)}
 
@@ -32,25 +28,34 @@ def _reduce(size: Real, fmt: Format) -> tuple[Real, Integer]:
     return r, quadrant
 
 
+def _window(start: Integer, fmt: Format) -> tuple[Integer, ...]:
+    """Three words of 2/pi from the bit `start` on. Selects serve every target; a table would not."""
+    words = tuple(fmt.uint(word) for word in TWO_OVER_PI[fmt.width])
+    index, top = np.uint32(start) // fmt.width, fmt.width - 1
+    for step in (16, 8, 4, 2, 1):
+        if step < len(words):
+            moves = index & step != 0
+            # Past the table's end, an index is too large to have this bit, and so never moves.
+            moved = (*words[step:], *words[-step:])
+            words = tuple(b if moves else a for a, b in zip(words[: step + 3], moved, strict=False))
+    left, right = start & top, ~start & top
+    return tuple(words[k] << left | words[k + 1] >> 1 >> right for k in range(3))
+
+
 def _reduce_huge(size: Real, fmt: Format) -> tuple[Real, Integer]:
     """Payne and Hanek's method: multiply by just the bits of 2/pi that do not give whole turns."""
-    words, top = _WORDS[fmt.width], fmt.width - 1
-    digits = size.view(fmt.uint) & (1 << fmt.mantissa) - 1 | 1 << fmt.mantissa
-    start = (size.view(fmt.uint) >> fmt.mantissa) + (top - 1) - (fmt.bias + fmt.mantissa)
-    index, left, right = np.uint32(start) // fmt.width, start & top, ~start & top
-    second, third = words[index + 1], words[index + 2]
-    first = words[index] << left | second >> 1 >> right
-    second = second << left | third >> 1 >> right
-    third = third << left | words[index + 3] >> 1 >> right
+    bits, top = size.view(fmt.uint), fmt.width - 1
+    digits = bits & (1 << fmt.mantissa) - 1 | 1 << fmt.mantissa
+    start = (bits >> fmt.mantissa) - (fmt.bias + fmt.mantissa + 1 - top)
+    first, second, third = _window(start, fmt)
     # The product in fixed point: two bits of quadrant, then the fraction.
     part = digits * second
     low = part + mul_hi(digits, third)
     high = digits * first + mul_hi(digits, second) + fmt.uint(low < part)
     fraction = (high << 2).view(fmt.int) >> 2
     head = fmt.real(fraction)
-    tail = fmt.real(low) * 0.5**fmt.width + fmt.real(
-        fraction - intrinsic("ConvertFToS", fmt.int, head)
-    )
+    dropped = fraction - intrinsic("ConvertFToS", fmt.int, head)
+    tail = fmt.real(low) * 0.5**fmt.width + fmt.real(dropped)
     r = head * HALF_PI[fmt.width][0] + (tail * HALF_PI[fmt.width][0] + head * HALF_PI[fmt.width][1])
     return r * 0.5 ** (top - 1) + (size - size), high + (1 << top - 2) >> top - 1
 

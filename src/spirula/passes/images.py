@@ -193,7 +193,7 @@ class _Lowering:
     # Texels.
 
     def load(self, builder: ir.Builder, place: Place, result: ir.Type) -> Texel:
-        type = ir.f32 if isinstance(result.scalar, ir.Float) else ir.i32
+        type = texels.channel_type(result)
         if isinstance(place.format, ir.Constant):
             return texels.load(builder, place, type)
         return lanes_of(builder, builder.call(self.accessor(place, type, stores=False), place))
@@ -228,7 +228,7 @@ class _Lowering:
     def write(self, builder: ir.Builder, old: ir.Instruction) -> None:
         place = self.image(old).place(builder, self.coordinates(builder, old))
         texel = old.operands[2]
-        type = ir.f32 if isinstance(texel.type.scalar, ir.Float) else ir.i32
+        type = texels.channel_type(texel.type)
         channels = [fit(builder, value, type) for value in lanes_of(builder, texel)]
         channels += [ir.zero(type)] * (4 - len(channels))
         if isinstance(place.format, ir.Constant):
@@ -242,17 +242,15 @@ class _Lowering:
             return old
         place = self.image(texel).place(builder, self.coordinates(builder, texel))
         gives = old.type is not ir.void
-        if (old.type if gives else others[-1].type).size != 4:
-            self.refuse(old, "an atomic on an image that is not 32-bit")
+        size = (old.type if gives else others[-1].type).size
 
         def perform() -> Texel:
             result = builder.append(old.opcode, old.type, (place.pointer, *others), old.immediates)
             return (result,) * gives
 
         # On a narrower format the atomic would reach past the last texel.
-        inside = builder.binary(
-            op.LogicalAnd, place.inside, texels.is_32_bit(builder, place.format)
-        )
+        fits = texels.has_size(builder, place.format, size)
+        inside = builder.binary(op.LogicalAnd, place.inside, fits)
         results = branch(builder, inside, perform, lambda: (ir.zero(old.type),) if gives else ())
         return results[0] if gives else None
 

@@ -18,7 +18,7 @@ from spirula.ir import cl, glsl, op
 from spirula.ir.effects import PURE, define, opcode_name
 from spirula.ir.rewrite import Rule, copy_blocks, copy_parameter, rewrite
 from spirula.passes.dead_code import clean_function
-from spirula.passes.inline import inline_body, inline_calls
+from spirula.passes.inline import inline_body
 
 # A library function's "module.name", and whether it takes its integers as unsigned.
 Routine = tuple[str, bool]
@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     class Library(Protocol):
         def find(self, instruction: ir.Instruction) -> Routine | None: ...
         def takes_float16(self, routine: Routine) -> bool: ...
-        def compile(self, routine: Routine, types: tuple[ir.Type, ...]) -> ir.Module: ...
+        def compile(self, routine: Routine, types: tuple[ir.Type, ...]) -> ir.Function: ...
+        def has(self, opcode: int, type: ir.Type, operands: int) -> bool: ...
 
 
 # Operands: a routine's arguments. Immediates: its "module.name".
@@ -70,6 +71,7 @@ _FAST_SYNONYMS = {
     cl.native_divide: op.FDiv, cl.half_exp: cl.exp, cl.half_exp10: cl.exp10,
     cl.half_log: cl.log, cl.half_log10: cl.log10, cl.half_powr: cl.powr,
 }  # fmt: skip
+_EXTENDED = {cl.u_mul_hi: op.UMulExtended, cl.s_mul_hi: op.SMulExtended}
 _CONVERSIONS = frozenset(
     (*range(op.ConvertFToU, op.QuantizeToF16 + 1), op.SatConvertSToU, op.SatConvertUToS)
 )
@@ -97,11 +99,8 @@ def link_module(
             rewrite(function, dict.fromkeys({i.opcode for i in missing}, linker.replace))
 
 
-def prepare(module: ir.Module, multiply_add: int) -> None:
-    """Makes a compiled routine one function, and fuses each product whose only use is a sum."""
-    if len(module.functions) > 1:
-        inline_calls(module)
-    function = module.functions[-1]
+def fuse_lone_products(function: ir.Function, multiply_add: int) -> None:
+    """Fuses each product whose only use is a sum. One whose rounding error is taken has more."""
     uses = Counter(v for i in function.instructions() for v in i.operands if v.opcode == op.FMul)
 
     def fuse(builder: ir.Builder, sum: ir.Instruction) -> ir.Value:
@@ -145,6 +144,9 @@ class _Linker:
         if opcode == cl.mad:
             left, right, addend = old.operands
             return builder.binary(op.FAdd, builder.binary(op.FMul, left, right), addend)
+        if opcode in _EXTENDED and self.library.has(_EXTENDED[opcode], old.type, 2):
+            both = builder.emit(_EXTENDED[opcode], ir.Struct((old.type, old.type)), old.operands)
+            return builder.extract(both, 1)
         if opcode == op.FMod and self.module.flavour == "shader":
             return call_library(builder, "common.shader_mod", old.type, old.operands)
         routine = (old.immediates[0], False) if opcode == LIBRARY_CALL else self.library.find(old)
@@ -166,11 +168,7 @@ class _Linker:
             raise CompileError(message, old.location)
         return fit(builder, self.use(builder, self.library.compile(routine, types), old), old.type)
 
-    def use(self, builder: ir.Builder, routine: ir.Module, old: ir.Instruction) -> ir.Value:
-        function = routine.functions[-1]
-        if function not in self.inlined:
-            # Tables are constant, so modules can share them.
-            self.module.globals += routine.globals
+    def use(self, builder: ir.Builder, function: ir.Function, old: ir.Instruction) -> ir.Value:
         size = len(function.instructions())
         total = self.inlined[function] = self.inlined.get(function, 0) + size
         if size <= _SMALL or total <= _INLINING_BUDGET:

@@ -1,6 +1,6 @@
 """Builds the loads and stores of one texel of a software image.
 
-A texel is four float32 or four 32-bit integers. Channels that the image lacks read as 0, 0, 0, 1.
+A texel is four float32 or four 32 or 64-bit integers. Channels that the image lacks read as 0, 0, 0, 1.
 Where the format is not a constant, the code chooses among all formats as it runs.
 """
 
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from spirula import ir
 from spirula.ir import op
+from spirula.passes.bits import integer_of, to_integer
 from spirula.passes.link import call_library
 from spirula.spirv.tables.enums import ImageChannelDataType as Channel
 
@@ -19,6 +20,8 @@ from spirula.spirv.tables.enums import ImageChannelDataType as Channel
 TYPE_MASK = 0xFF
 CHANNELS_SHIFT = 8
 PACKED = 1 << 11
+# A channel type that Vulkan has, and OpenCL has no number for.
+INT64 = 0xFF
 
 
 class _Storage(NamedTuple):
@@ -34,6 +37,7 @@ _STORAGES = (
     _Storage(ir.i16, True, (Channel.SnormInt16, Channel.SignedInt16)),
     _Storage(ir.i32, False, (Channel.UnsignedInt32,)),
     _Storage(ir.i32, True, (Channel.SignedInt32,)),
+    _Storage(ir.i64, True, (INT64,)),
     _Storage(ir.f16, True, (Channel.HalfFloat,)),
     _Storage(ir.f32, True, (Channel.Float,)),
 )
@@ -65,8 +69,17 @@ def channel_count(builder: ir.Builder, format: ir.Value) -> ir.Value:
     return builder.binary(op.BitwiseAnd, shifted, 7)
 
 
-def is_32_bit(builder: ir.Builder, format: ir.Value) -> ir.Value:
-    return _for_storage(builder, format, lambda s: (ir.constant(ir.boolean, s.type.size == 4),))[0]
+def has_size(builder: ir.Builder, format: ir.Value, size: int) -> ir.Value:
+    """Whether a channel takes `size` bytes."""
+    sizes = _for_storage(builder, format, lambda storage: [ir.constant(ir.i32, storage.type.size)])
+    return builder.compare(op.IEqual, sizes[0], size)
+
+
+def channel_type(texel: ir.Type) -> ir.Type:
+    """The type that `load` gives and `store` takes, for a kernel's texel."""
+    if isinstance(texel.scalar, ir.Float):
+        return ir.f32
+    return ir.i64 if texel.scalar is ir.i64 else ir.i32
 
 
 def _has_channel(builder: ir.Builder, place: Place, channel: int) -> ir.Value:
@@ -108,20 +121,25 @@ def quantize(builder: ir.Builder, value: ir.Value, type: ir.Type, signed: bool) 
     return builder.resize(whole, type, signed)
 
 
+def _reinterpret(builder: ir.Builder, value: ir.Value, type: ir.Type, signed: bool) -> ir.Value:
+    bits = builder.resize(to_integer(builder, value), integer_of(type), signed)
+    return builder.bitcast(bits, type)
+
+
 def _decode(builder: ir.Builder, raw: ir.Value, signed: bool, type: ir.Type) -> ir.Value:
     if raw.type is ir.f16:
         raw = builder.emit(op.FConvert, ir.f32, (raw,))
-    if raw.type.size == 4:
-        return builder.bitcast(raw, type)
-    return normalize(builder, raw, signed) if type is ir.f32 else builder.resize(raw, type, signed)
+    if raw.type.size < 4 and type is ir.f32:
+        return normalize(builder, raw, signed)
+    return _reinterpret(builder, raw, type, signed)
 
 
 def _encode(builder: ir.Builder, value: ir.Value, storage: _Storage) -> ir.Value:
     type, signed = storage.type, storage.signed
-    if type.size == 4:
-        return builder.bitcast(value, type)
+    if type.size >= 4:
+        return _reinterpret(builder, value, type, signed)
     if type is ir.f16:
-        return builder.emit(op.FConvert, type, (builder.bitcast(value, ir.f32),))
+        return builder.emit(op.FConvert, type, (_reinterpret(builder, value, ir.f32, signed),))
     if value.type is ir.f32:
         return quantize(builder, value, type, signed)
     return builder.emit(op.SConvert if signed else op.UConvert, type, (value,), (), ir.SATURATE)

@@ -12,13 +12,14 @@ from typing import Any, Self
 import numpy as np
 
 from spirula.passes.images import image_format, sampler_code
+from spirula.passes.texels import INT64
 from spirula.spirv.tables.enums import ImageChannelDataType as Channel
 from spirula.spirv.tables.enums import SamplerAddressingMode as Addressing
 
 _CHANNEL_TYPES = {
     "int8": Channel.SignedInt8, "int16": Channel.SignedInt16, "int32": Channel.SignedInt32,
     "uint8": Channel.UnsignedInt8, "uint16": Channel.UnsignedInt16, "uint32": Channel.UnsignedInt32,
-    "float16": Channel.HalfFloat, "float32": Channel.Float,
+    "float16": Channel.HalfFloat, "float32": Channel.Float, "int64": INT64, "uint64": INT64,
 }  # fmt: skip
 _NORMALIZED_TYPES = {
     "int8": Channel.SnormInt8, "int16": Channel.SnormInt16,

@@ -73,7 +73,7 @@ class _Library:
     def __init__(self, native: Native) -> None:
         self.native = native
 
-    def _has(self, opcode: int, type: ir.Type, operands: int) -> bool:
+    def has(self, opcode: int, type: ir.Type, operands: int) -> bool:
         return self.native(ir.Instruction(opcode, type, (ir.undefined(type),) * operands))
 
     def find(self, instruction: ir.Instruction) -> Routine | None:
@@ -89,22 +89,32 @@ class _Library:
 
         return routine[0] in FLOAT16
 
-    def compile(self, routine: Routine, types: tuple[ir.Type, ...]) -> ir.Module:
+    def compile(self, routine: Routine, types: tuple[ir.Type, ...]) -> ir.Function:
         first = types[0]
-        fused = (first is ir.f32 or first is ir.f64) and self._has(cl.fma, first, 3)
-        hardware = fused and self._has(cl.native_exp2, ir.f32, 1)
+        fused = (first is ir.f32 or first is ir.f64) and self.has(cl.fma, first, 3)
+        hardware = fused and self.has(cl.native_exp2, ir.f32, 1)
         return _compile(routine, types, fused, hardware)
 
 
 @cache
 def _compile(
     routine: Routine, types: tuple[ir.Type, ...], fused: bool, hardware: bool
-) -> ir.Module:
+) -> ir.Function:
     """The result is shared by all compilations, which only copy from it."""
+    from spirula.targets import precompiled
+
+    ready = precompiled.read(precompiled.key(routine[0], types, fused, hardware))
+    return ready or translate_routine(routine, types, fused, hardware)
+
+
+def translate_routine(
+    routine: Routine, types: tuple[ir.Type, ...], fused: bool, hardware: bool
+) -> ir.Function:
+    """A routine from its source, as one function that needs no other symbol."""
     import numpy as np
 
     from spirula import library
-    from spirula.passes.link import prepare
+    from spirula.passes.link import fuse_lone_products
     from spirula.targets.python import translate_function
 
     path, unsigned = routine
@@ -116,5 +126,7 @@ def _compile(
 
         arguments.append(FORMATS[types[0].size]._replace(fused=fused, hardware=hardware))
     module = translate_function(function, arguments)
-    prepare(module, cl.fma if fused else cl.mad)
-    return module
+    (translated,) = (*module.functions, *module.globals)
+    assert isinstance(translated, ir.Function)
+    fuse_lone_products(translated, cl.fma if fused else cl.mad)
+    return translated

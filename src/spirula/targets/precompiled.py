@@ -1,0 +1,111 @@
+"""Reads the library's common routines as IR, which is ten times as fast as translating them.
+
+scripts/precompile_library.py writes the file. After a header, each line has the keys that it serves,
+a `|`, and one function: its parameters' types, then its steps, all parted by `;`. A step is one of:
+
+| Step | Meaning |
+|---|---|
+| `FMul f32 1 4 f32=3f000000` | An instruction: opcode, type, flags, operands |
+| `If i32,f32 0 7` | A construct, with the types of its results |
+| `{`, `}` | The start and the end of one of its regions |
+| `Exit void 0 9 @0` | An instruction whose immediate is the enclosing construct at this depth |
+
+Values are numbered as they become visible. A constant is its type and its bits.
+"""
+
+from __future__ import annotations
+
+import os
+from functools import cache
+
+import spirula.library
+from spirula import ir
+from spirula.ir import cl, op
+from spirula.ir.effects import CONSTRUCTS
+
+PATH = os.path.join(os.path.dirname(spirula.library.__file__), "precompiled.txt")
+
+_TYPES = {repr(t): t for t in (ir.void, ir.boolean, ir.i32, ir.i64, ir.f32, ir.f64)}
+
+
+def key(path: str, types: tuple[ir.Type, ...], fused: bool, hardware: bool) -> str:
+    return f"{path}({','.join(map(repr, types))}){'+fused' * fused}{'+hardware' * hardware}"
+
+
+@cache
+def _text() -> bytes:
+    with open(PATH, "rb") as file:
+        return file.read()
+
+
+def read(wanted: str) -> ir.Function | None:
+    """The routine with this `key`, if the file has it."""
+    text = _text()
+    found = text.find(f" {wanted} ".encode())
+    if found < 0:
+        return None
+    line = text[text.index(b"|", found) + 1 : text.index(b"\n", found)].decode()
+    return parse(wanted[wanted.index(".") + 1 : wanted.index("(")], line)
+
+
+class _Values(dict[str, ir.Value]):
+    """By number. Constants join when they are first asked for."""
+
+    count = 0
+
+    def define(self, value: ir.Value) -> None:
+        self[str(self.count)] = value
+        self.count += 1
+
+    def __missing__(self, text: str) -> ir.Value:
+        type, bits = text.split("=")
+        self[text] = ir.from_bits(_TYPES[type], int(bits, 16))
+        return self[text]
+
+
+def _types(text: str) -> list[ir.Type]:
+    return [_TYPES[name] for name in text.split(",") if name != "void"]
+
+
+def parse(name: str, line: str) -> ir.Function:
+    signature, *steps = line.split(";")
+    function = ir.Function(name, [ir.Parameter(type) for type in _types(signature)])
+    function.blocks.append(ir.Block())
+    values = _Values()
+    for parameter in function.parameters:
+        values.define(parameter)
+    blocks = [function.body]
+    constructs: list[ir.Construct] = []
+    for step in steps:
+        if step == "{":
+            construct = blocks[-1].instructions[-1]
+            assert isinstance(construct, ir.Construct)
+            carried = construct.operands if construct.opcode == op.Loop else ()
+            blocks.append(ir.Block([ir.Parameter(value.type) for value in carried]))
+            construct.regions.append(blocks[-1])
+            constructs.append(construct)
+            for parameter in blocks[-1].parameters:
+                values.define(parameter)
+        elif step == "}":
+            del blocks[-1], constructs[-1]
+        else:
+            blocks[-1].instructions.append(_instruction(step, values, constructs))
+    returned = next(i for i in function.instructions() if i.opcode == op.ReturnValue)
+    function.result = returned.operands[0].type
+    return function
+
+
+def _instruction(step: str, values: _Values, constructs: list[ir.Construct]) -> ir.Instruction:
+    name, type, flags, *words = step.split()
+    opcode = getattr(cl, name[3:]) if name.startswith("cl.") else getattr(op, name)
+    immediates = (constructs[int(words.pop()[1:])],) if "@" in step else ()
+    operands = tuple([values[word] for word in words])
+    if opcode in CONSTRUCTS:
+        construct = ir.Construct(opcode, operands)
+        construct.results = [ir.Parameter(result) for result in _types(type)]
+        for result in construct.results:
+            values.define(result)
+        return construct
+    instruction = ir.Instruction(opcode, _TYPES[type], operands, immediates, int(flags))
+    values.define(instruction)
+    return instruction
