@@ -19,6 +19,11 @@ _FOLLOW_FIRST = frozenset((op.SConvert, op.UConvert, op.SMod, op.SRem, op.UMod, 
 _FOLLOW_MOVING = frozenset((cl.s_min, cl.s_max, cl.u_min, cl.u_max, op.Select, op.BitwiseAnd))
 
 
+def accessed_size(access: ir.Instruction) -> int:
+    """The bytes of what a load, store or atomic moves."""
+    return (access.operands[-1] if access.type is ir.void else access).type.size
+
+
 def strides(instructions: Sequence[ir.Instruction], moving: Set[ir.Value]) -> dict[ir.Value, float]:
     """The step of each value that has one, in bytes for a pointer, if the `moving` ones step by 1.
 
@@ -27,7 +32,7 @@ def strides(instructions: Sequence[ir.Instruction], moving: Set[ir.Value]) -> di
     steps: dict[ir.Value, float] = dict.fromkeys(moving, 1)
     for instruction in instructions:
         opcode, operands = instruction.opcode, instruction.operands
-        if opcode == op.Loop or opcode == op.Exit:
+        if opcode == op.Loop or (opcode == op.Exit and operands):
             receivers = (
                 instruction.regions[0].parameters
                 if opcode == op.Loop

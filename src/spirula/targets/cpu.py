@@ -20,11 +20,12 @@ from spirula.passes.promote_variables import promote_variables
 from spirula.passes.simd import contention, groups, prepare, storage, subgroups, survey
 from spirula.passes.simd.arithmetic import replace_missing_operations
 from spirula.passes.simd.calls import inline_most_calls
-from spirula.passes.simd.fields import join_field_stores
+from spirula.passes.simd.fields import join_fields
 from spirula.passes.simd.intervals import use_intervals
 from spirula.passes.simd.plan import make_plan
 from spirula.passes.simd.positions import lay_out
 from spirula.passes.simd.thread import Body, Thread
+from spirula.passes.simd.unroll import unroll_loops
 from spirula.passes.subgroups import OPCODES as SUBGROUP_OPCODES
 from spirula.targets import compute, library, pipeline
 from spirula.targets.pipeline import Pass
@@ -59,6 +60,8 @@ def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield remove_dead_code
     if module.globals:
         yield storage.localize_globals
+    if not compute.is_python(module):
+        yield storage.lower_array_stores
     yield "scalarize.scalarize"
     opcodes = {instruction.opcode for instruction in _kernel(module).instructions()}
     if not opcodes.isdisjoint(SUBGROUP_OPCODES):
@@ -104,13 +107,13 @@ def _make_thread(module: ir.Module, options: Options) -> None:
     kernel, machine = _kernel(module), options.extra["machine"]
     layout = lay_out(module, kernel, options)
     prepare.simplify_branches(kernel)
-    if layout.group or not compute.is_python(module):
-        use_intervals(kernel, layout)
+    if use_intervals(kernel, layout):
         prepare.simplify_branches(kernel)
     clean_function(kernel)
-    plan, steps = make_plan(kernel, layout, machine, options)
+    plan = make_plan(kernel, layout, machine, options)
     if plan.width > 1:
-        join_field_stores(kernel, steps)
+        steps = plan.steps(kernel)
+        join_fields(kernel, plan.steps(kernel) if unroll_loops(kernel, steps) else steps)
     resumes = groups.lower_barriers(kernel, layout, plan)
     deferred = contention.relieve_atomics(kernel, options, totals_allowed=not resumes)
     prepare.prepare_divergent(kernel, survey.divergent(kernel, plan))
@@ -125,7 +128,8 @@ def _make_thread(module: ir.Module, options: Options) -> None:
         part.functions.append(function)
         promote_variables(part)
         clean_function(function)
-        replace_missing_operations(function, machine)
+        if replace_missing_operations(function, machine):
+            clean_function(function)
         flatten(part)
         module.functions.append(function)
 

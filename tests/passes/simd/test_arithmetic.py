@@ -55,3 +55,45 @@ def test_rsqrt_is_accurate_next_to_special_values():
     inverse_root(x, out, grid=len(x), device="cpu")
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(out, 1 / np.sqrt(x.astype(float)), rtol=2.0**-23)
+
+
+@pytest.mark.parametrize("divisor", [1, 3, -3, 49, -1000003, (1 << 45) + 1])
+def test_a_common_divisor_is_exact_next_to_its_multiples(divisor):
+    random = np.random.default_rng(8)
+    for dtype, bits in ((np.int32, 30), (np.int64, 49)):
+        if abs(divisor) < 1 << bits:
+            a = random.integers(-1 << bits, 1 << bits, 3000) // divisor * divisor
+            a = (a + np.arange(3000) % 3 - 1).astype(dtype)
+            out = np.zeros((2, len(a)), dtype)
+            divide_all(a, dtype(divisor), out, grid=len(a), device="cpu")
+            np.testing.assert_array_equal(out, np.divmod(a, divisor))
+
+
+@sp.kernel
+def divide_all(a, divisor, out):
+    i = sp.global_id(0)
+    out[0, i], out[1, i] = a[i] // divisor, a[i] % divisor
+
+
+def test_arithmetic_on_bytes_is_narrowed_only_while_it_fits():
+    @sp.kernel
+    def mix(values, out):
+        i, j = sp.global_id(0), sp.global_id(1)
+        a, b = int(values[i]), int(values[j])
+        out[0, i, j] = (a * b + 255) >> 8
+        out[1, i, j] = min(a * 200 + b, 40_000) // 7
+        out[2, i, j] = max((a - b) * 100, -20_000) >> 3
+        out[3, i, j] = ((a - b) * 200 + a * b * 3) >> 4
+        out[4, i, j] = ((a << 9) + b) >> 16
+
+    values, out = np.arange(256, dtype=np.uint8), np.zeros((5, 256, 256), np.int64)
+    mix(values, out, grid=(256, 256), device="cpu")
+    a, b = np.indices((256, 256))
+    expected = [
+        (a * b + 255) >> 8,
+        np.minimum(a * 200 + b, 40_000) // 7,
+        np.maximum((a - b) * 100, -20_000) >> 3,
+        ((a - b) * 200 + a * b * 3) >> 4,
+        ((a << 9) + b) >> 16,
+    ]
+    np.testing.assert_array_equal(out, expected)

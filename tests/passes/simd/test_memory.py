@@ -87,3 +87,31 @@ def test_lanes_may_run_along_the_first_axis(machine, group):
     out = np.zeros_like(a)
     swapped(a, out, grid=(60, 6))
     np.testing.assert_array_equal(out, a + 100 * np.arange(60) + np.arange(6)[:, None])
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.float64])
+def test_each_lane_walks_its_own_row(machine, dtype):
+    @sp.kernel
+    def weigh(a, out):
+        i = sp.global_id(0)
+        total = a[i, 0]
+        for k in range(a.shape[1]):
+            total += a[i, k] * k
+        out[i] = total
+
+    for shape in ((77, 19), (3, 8), (40, 6)):
+        a, out = np.random.default_rng(4).integers(0, 99, shape).astype(dtype), np.zeros(shape[0])
+        weigh(fenced(a), out, grid=len(a))
+        np.testing.assert_array_equal(out, a[:, 0] + a @ np.arange(shape[1]))
+
+
+def test_rows_in_bands_are_each_run_once():
+    @sp.kernel
+    def add_transposed(a, out):
+        k, i, j = sp.global_id(0), sp.global_id(1), sp.global_id(2)
+        out[k, i, j] += a[k, j, i]
+
+    a = np.arange(3 * 45 * 37, dtype=np.int32).reshape(3, 45, 37)
+    out = np.ones((3, 37, 45), np.int32)
+    add_transposed(a, out, grid=out.shape, device="cpu")
+    np.testing.assert_array_equal(out, a.transpose(0, 2, 1) + 1)

@@ -11,7 +11,7 @@ In the order of their work:
 | `plan` | Chooses the axis along which lanes lie, and how many there are |
 | `contention` | Gives each thread its own sums, and its own copies of small arrays |
 | `prepare` | Brings branches and loops into the forms that vectorise well |
-| `fields` | Joins the stores that fill a record |
+| `unroll`, `fields` | Join the accesses to neighbouring elements |
 | `thread`, `groups` | Build the loops over chunks, rows and groups around the kernel's body |
 | `survey`, `vectorize`, `operations` | Build that body, with control flow under masks |
 | `lanes`, `strides`, `progressions` | Values that differ between lanes, and how they do |

@@ -9,22 +9,29 @@ from spirula import ir
 from spirula.ir import cl, op, simd
 from spirula.ir.rewrite import Rule, rewrite
 from spirula.ir.simd import Machine
+from spirula.passes.simd.lanes import DIVISIONS
 
 # Adding this to a float64 of less than 2**51 in size leaves that number in the low bits.
 _SHIFTER = 1.5 * 2.0**52
 _SHIFTER_BITS = ir.constant(ir.f64, _SHIFTER).bits
-_EXACT_BITS = 51
+_EXACT_BITS = 50
 _SIGNED = (op.SDiv, op.SRem, op.SMod, op.ConvertSToF, op.ConvertFToS)
 
 
-def replace_missing_operations(function: ir.Function, machine: Machine) -> None:
-    rules: dict[int, Rule] = dict.fromkeys((op.SDiv, op.UDiv, op.SRem, op.SMod, op.UMod), _divide)
+def replace_missing_operations(function: ir.Function, machine: Machine) -> bool:
+    """Says whether it found any."""
+    rules: dict[int, Rule] = dict.fromkeys(DIVISIONS, _divide)
     if not machine.wide_conversions:
         rules |= dict.fromkeys((op.ConvertSToF, op.ConvertUToF), _to_float)
         rules |= dict.fromkeys((op.ConvertFToS, op.ConvertFToU), _to_integer)
     rules[cl.rsqrt] = partial(_rsqrt, machine)
-    if any(instruction.opcode in rules for instruction in function.instructions()):
+    found = any(
+        i.opcode == cl.rsqrt or (i.opcode in rules and i.type.lanes > 1)
+        for i in function.instructions()
+    )
+    if found:
         rewrite(function, rules)
+    return found
 
 
 def _rsqrt(machine: Machine, builder: ir.Builder, old: ir.Instruction) -> ir.Value:
@@ -102,10 +109,29 @@ def _fit_doubles(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     return builder.compare(op.IEqual, builder.binary(op.ShiftRightLogical, bits, _EXACT_BITS), 0)
 
 
+def _same_in_every_lane(vector: ir.Value) -> ir.Value | None:
+    parts = vector.parts if isinstance(vector, ir.Composite) else ()
+    if isinstance(vector, ir.Instruction) and vector.opcode == op.CompositeConstruct:
+        parts = vector.operands
+    return parts[0] if len(parts) == vector.type.lanes and len(set(parts)) == 1 else None
+
+
+def _has_31_bits(vector: ir.Value) -> bool:
+    """Whether this is plainly a small part of a wider number, as a random generator's output is."""
+    if not isinstance(vector, ir.Instruction) or len(vector.operands) != 2:
+        return False
+    constant = _same_in_every_lane(vector.operands[1])
+    if not isinstance(constant, ir.Constant):
+        return False
+    if vector.opcode == op.ShiftRightLogical:
+        return 32 < constant.bits < 64
+    return vector.opcode == op.BitwiseAnd and constant.bits < 1 << 31
+
+
 def _divide(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     """A rounded quotient of such small integers never reaches the next whole number."""
     type, divisor = old.type, old.operands[1]
-    wide = type.scalar is ir.i64
+    wide, signed = type.scalar is ir.i64, old.opcode in _SIGNED
     if type.lanes == 1:
         return old
     if isinstance(divisor, ir.Composite):
@@ -116,8 +142,17 @@ def _divide(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
             return old
 
     def through_doubles() -> ir.Value:
-        left, right = (_as_double(builder, v, old.opcode in _SIGNED) for v in old.operands)
+        left, right = (_as_double(builder, v, signed) for v in old.operands)
         exact = builder.binary(op.FDiv, left, right, ir.EXACT)
+        if (common := _same_in_every_lane(divisor)) is not None:
+            # A reciprocal adds a rounding, which half a unit keeps from crossing a whole number.
+            scalar = builder.emit(op.ConvertSToF if signed else op.ConvertUToF, ir.f64, (common,))
+            inverse = builder.binary(op.FDiv, ir.constant(ir.f64, 1), scalar)
+            half: ir.Value = ir.splat(left.type, 0.5)
+            if signed:
+                half = builder.binary(cl.copysign, half, right if old.opcode == op.SMod else left)
+            factor = builder.construct(left.type, [inverse] * type.lanes)
+            exact = builder.binary(op.FMul, builder.binary(op.FAdd, left, half), factor, ir.EXACT)
         quotient = builder.unary(cl.floor if old.opcode == op.SMod else cl.trunc, exact)
         if old.opcode in (op.SDiv, op.UDiv):
             return _as_integer(builder, quotient, type)
@@ -133,6 +168,9 @@ def _to_float(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     (value,) = old.operands
     if old.type.lanes == 1 or value.type.scalar is not ir.i64 or old.type.scalar is ir.f16:
         return old
+    if _has_31_bits(value):
+        narrow = builder.resize(value, value.type.with_scalar(ir.i32), signed=True)
+        return builder.emit(op.ConvertSToF, old.type, (narrow,))
     if isinstance(value, ir.Instruction) and value.opcode in (op.SConvert, op.UConvert):
         if value.opcode == op.UConvert:
             return builder.emit(op.ConvertUToF, old.type, value.operands)

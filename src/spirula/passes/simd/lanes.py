@@ -20,7 +20,7 @@ _ON_INTEGER_MASKS = {
     op.LogicalAnd: op.BitwiseAnd, op.LogicalOr: op.BitwiseOr,
     op.LogicalNotEqual: op.BitwiseXor, op.LogicalNot: op.Not,
 }  # fmt: skip
-_DIVISIONS = frozenset((op.SDiv, op.UDiv, op.SRem, op.SMod, op.UMod))
+DIVISIONS = frozenset((op.SDiv, op.UDiv, op.SRem, op.SMod, op.UMod))
 
 
 class Line(NamedTuple):
@@ -195,7 +195,7 @@ class Emitter(ir.Builder):
         if line and (line.guard is ir.true or (True, line.guard) in self._built):
             return self._along(line)
         assert recipe
-        if line and recipe.opcode in _DIVISIONS:
+        if line and recipe.opcode in DIVISIONS:
             return self.mostly(
                 line.guard, lambda: [self._along(line)], lambda: [self.apply(value.type, recipe)]
             )[0]

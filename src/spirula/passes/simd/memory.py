@@ -114,12 +114,36 @@ def _gather_compactly(emitter: Emitter, type: ir.Type, pointer: Lanes, alignment
 def _gather(emitter: Emitter, type: ir.Type, pointer: Lanes, alignment: int) -> ir.Value:
     if emitter.machine.fast_gathers and type.size >= 4:
         return _gather_instruction(emitter, type, pointer, alignment)
+    return emitter.construct(emitter.wide(type), _load_each(emitter, type, pointer, alignment))
+
+
+def _load_each(emitter: Emitter, type: ir.Type, pointer: Lanes, alignment: int) -> list[ir.Value]:
     places = addresses(emitter, pointer)
     if places is None:
         read = reader(emitter, _safe_in_every_lane(emitter, pointer))
         places = [read(ir.constant(ir.i64, lane)) for lane in range(emitter.width)]
-    parts = [emitter.load(type, place, alignment) for place in places]
-    return emitter.construct(emitter.wide(type), parts)
+    return [emitter.load(type, place, alignment) for place in places]
+
+
+def load_fields(emitter: Emitter, record: ir.Vector, pointer: Lanes, alignment: int) -> ir.Value:
+    """Loads 16 bytes for each lane, and transposes them into a struct with a vector for each field.
+
+    The shuffles stay within 16 bytes, where each is one instruction.
+    """
+    count, width, wide = record.count, emitter.width, emitter.wide(record.element)
+    records = _load_each(emitter, record, pointer, alignment)
+    rows = [emitter.construct(wide, records[row::count]) for row in range(count)]
+    for _ in range(count.bit_length() - 1):
+        rows = [
+            emitter.shuffle(
+                rows[row],
+                rows[row + count // 2],
+                [k - k % count + half + k % count // 2 + k % 2 * width for k in range(width)],
+            )
+            for row in range(count // 2)
+            for half in (0, count // 2)
+        ]
+    return emitter.construct(ir.Struct([wide] * count), rows)
 
 
 def _safe_in_every_lane(emitter: Emitter, value: Lanes) -> Lanes:

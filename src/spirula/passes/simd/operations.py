@@ -22,7 +22,8 @@ _DEFERRED = (op.PtrAdd, op.SConvert, op.UConvert)
 
 
 class Operations:
-    """`values` has what stands for each value of the original function."""
+    """`values` has what stands for each value of the original function. For a varying composite,
+    which only a call or a load gives, that is a struct of vectors."""
 
     def __init__(
         self,
@@ -67,12 +68,7 @@ class Operations:
     def pure(self, old: ir.Instruction, operands: list[Operand]) -> Operand:
         emitter, opcode, immediates = self.emitter, old.opcode, old.immediates
         scalars = [operand for operand in operands if not isinstance(operand, Lanes)]
-        if (
-            scalars
-            and old.operands[0].opcode == op.FunctionCall
-            and emitter.width > 1
-            and opcode == op.CompositeExtract
-        ):
+        if opcode == op.CompositeExtract and operands[0].type is not old.operands[0].type:
             return Lanes(old.type, emitter.extract(scalars[0], immediates[0]))
         if len(scalars) == len(operands):
             return self.copy(old, *scalars)
@@ -142,6 +138,8 @@ class Operations:
         emitter, (pointer,) = self.emitter, operands
         if not isinstance(pointer, Lanes):
             return self.copy(old, pointer)
+        if isinstance(old.type, ir.Vector):
+            return memory.load_fields(emitter, old.type, pointer, old.immediates[0])
         if old.type is ir.boolean:
             byte = Lanes(ir.i8, memory.load(emitter, ir.i8, pointer, 1))
             return Lanes(old.type, emitter.apply(old.type, Recipe(op.INotEqual, (byte, _ZERO))))

@@ -49,11 +49,16 @@ class Plan(NamedTuple):
         kind = BuiltIn.LocalInvocationId if self.grouped else BuiltIn.GlobalInvocationId
         return ((kind, self.axes[0]),)
 
+    def steps(self, function: ir.Function) -> dict[ir.Value, float]:
+        """How far each value is expected to move from lane to lane."""
+        instructions, along = function.instructions(), self.along_lanes()
+        moving = {i for i in instructions if i.opcode == simd.Position and i.immediates in along}
+        return affine.strides(instructions, moving)
+
 
 def make_plan(
     function: ir.Function, layout: Layout, machine: simd.Machine, options: Options
-) -> tuple[Plan, dict[ir.Value, float]]:
-    """The plan, and how far each value is expected to move from lane to lane."""
+) -> Plan:
     instructions = function.instructions()
     weights = dict(_weigh(function.body, 1))
     group, reads = layout.group, [i for i in instructions if i.opcode == simd.Position]
@@ -78,13 +83,13 @@ def make_plan(
         width = _choose_width(weights, steps[best], varying, native, machine)
         if group:
             extent = math.prod(group) if layout.linear else group[axes[0]]
-            width = min(width, 1 << (extent - 1).bit_length())
+            width = min(width, max(4, 1 << (extent - 1).bit_length())) if extent > 1 else 1
     waits = any(instruction.opcode == op.ControlBarrier for instruction in instructions)
     twice = width > 1 and not waits and len(instructions) <= _LONGEST_DUPLICATED
     tail = min(width, max(native, 4)) if twice else 0
     down = steps.get((best[0], axes[1])) if len(axes) > 1 and not group else None
     band = _BAND if down is not None and _rows_share_lines(weights, steps[best], down) else 1
-    return Plan(axes, width, tail, 8 * size, bool(group), layout.linear, band), steps[best]
+    return Plan(axes, width, tail, 8 * size, bool(group), layout.linear, band)
 
 
 def _candidates(
@@ -117,12 +122,8 @@ def _weigh(block: ir.Block, weight: int) -> Iterator[tuple[ir.Instruction, int]]
             yield from _weigh(region, weight * 16 if instruction.opcode == op.Loop else weight)
 
 
-def _accessed_size(access: ir.Instruction) -> int:
-    return (access.operands[-1] if access.type is ir.void else access).type.size
-
-
 def _is_scattered(access: ir.Instruction, steps: dict[ir.Value, float]) -> bool:
-    return abs(steps.get(access.operands[0], 0)) > 4 * _accessed_size(access)
+    return abs(steps.get(access.operands[0], 0)) > 4 * affine.accessed_size(access)
 
 
 def _rows_share_lines(
@@ -142,7 +143,7 @@ def _access_cost(weights: dict[ir.Instruction, int], steps: dict[ir.Value, float
     cost = 1.0
     for instruction, weight in weights.items():
         if instruction.opcode in _ACCESSES:
-            apart = abs(steps.get(instruction.operands[0], 0)) / _accessed_size(instruction)
+            apart = abs(steps.get(instruction.operands[0], 0)) / affine.accessed_size(instruction)
             cost += weight * (1 if apart <= 1 else 2 if apart <= 4 else 8)
     return cost
 
@@ -177,9 +178,11 @@ def _choose_width(
         return max(native, 16)
     if gathers or private > 256 or len(weights) > 4 * _LONGEST_DUPLICATED:
         return max(native, 8)
-    carried = max(
-        (sum(v in varying for v in i.operands) for i in hot if i.opcode == op.Continue), default=0
-    )
+    if heaviest == 1 and all(affine.accessed_size(i) == 1 for i in hot if i.opcode in _ACCESSES):
+        return min(_WIDEST, machine.vector_bytes)
+    turns = (i.operands for i in hot if i.opcode == op.Continue)
+    sizes = [sum(max(v.type.size, 4) for v in values if v in varying) for values in turns]
+    carried = max(sizes, default=0) * native / machine.vector_bytes
     # A loop that lanes leave one by one also carries a mask and a result.
     roomy = heaviest > 1 and 4 * (carried + 2 * parting + 1) <= machine.registers
     return min(_WIDEST, native * (4 if roomy else 2))

@@ -11,11 +11,12 @@ from spirula.ir import cl, op
 from spirula.ir.effects import EFFECTS, PURE
 from spirula.ir.rewrite import copy_instructions, substitute
 from spirula.passes.loops import continues, falls_through
+from spirula.passes.simd.lanes import DIVISIONS
 
 # Code up to this cost is run for all lanes, since testing for active ones would cost as much.
 _CHEAP = 10
 _COSTS = {
-    **dict.fromkeys((op.SDiv, op.UDiv, op.SRem, op.SMod, op.UMod), _CHEAP + 1),
+    **dict.fromkeys(DIVISIONS, _CHEAP + 1),
     op.FDiv: 4,
     cl.sqrt: 4,
 }

@@ -7,6 +7,7 @@ from spirula.errors import CompileError
 from spirula.ir import op
 from spirula.ir.rewrite import rewrite, substitute
 from spirula.ir.types import align_up
+from spirula.passes.access import uses_by_root
 from spirula.spirv.tables.enums import LinkageType, StorageClass
 
 # In bytes. The launching thread may have a small stack.
@@ -43,6 +44,42 @@ def localize_globals(module: ir.Module) -> None:
             localize(operand)
     substitute(kernel.blocks, replaced)
     kernel.body.instructions[:0] = builder.block.instructions
+
+
+def lower_array_stores(module: ir.Module) -> None:
+    """A local table that never changes becomes one constant for all work-items, and a store of an
+    array of zeros becomes a fill. Either would otherwise be stored element by element."""
+    for function in module.definitions():
+        uses = uses_by_root(function)
+        tables: dict[ir.Value, ir.Value] = {}
+        for variable in uses:
+            writes = [use for use in uses[variable] if use.opcode != op.Load]
+            if variable.opcode == op.Variable and len(writes) == 1 and writes[0].opcode == op.Store:
+                assert isinstance(variable, ir.Instruction) and isinstance(
+                    variable.type, ir.Pointer
+                )
+                (stored, alignment), (pointer, value) = variable.immediates, writes[0].operands
+                if pointer is variable and value.type is stored and _is_table(value):
+                    tables[variable] = ir.Global(
+                        variable.type, stored, "table", value, alignment, True
+                    )
+        module.globals += [table for table in tables.values() if isinstance(table, ir.Global)]
+        substitute(function.blocks, tables)
+    rewrite(module, {op.Store: _lower_store})
+
+
+def _is_table(value: ir.Value) -> bool:
+    return isinstance(value, ir.Composite) and isinstance(value.type, ir.Array)
+
+
+def _lower_store(builder: ir.Builder, store: ir.Instruction) -> ir.Value | None:
+    pointer, value = store.operands
+    if isinstance(pointer, ir.Global) and pointer.constant and pointer.initializer is value:
+        return None
+    if not isinstance(value, ir.Null) or not isinstance(value.type, ir.Array):
+        return store
+    operands = pointer, ir.zero(ir.i8), ir.constant(ir.i64, value.type.size)
+    return builder.append(op.FillMemory, ir.void, operands, store.immediates)
 
 
 def move_large_variables(module: ir.Module, function: ir.Function) -> None:

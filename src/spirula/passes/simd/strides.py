@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from spirula import ir
 from spirula.ir import cl, op
-from spirula.passes.simd.lanes import Emitter, Line, Recipe, line_of
+from spirula.passes.simd.lanes import DIVISIONS, Emitter, Line, Recipe, line_of
 
 # Below this, a constant that an index is compared with is taken for a border, not a length.
 _BORDER = 16
@@ -276,7 +276,7 @@ _RULES: dict[int, Callable[[_Step], Line | None]] = {
     cl.s_abs: _Step.absolute,
     **dict.fromkeys((op.ShiftRightLogical, op.ShiftRightArithmetic), _Step.shift_right),
     **dict.fromkeys((op.BitwiseAnd, op.BitwiseOr, op.BitwiseXor), _Step.bitwise),
-    **dict.fromkeys((op.SDiv, op.UDiv, op.SRem, op.SMod, op.UMod), _Step.divide),
+    **dict.fromkeys(DIVISIONS, _Step.divide),
     **dict.fromkeys((op.SConvert, op.UConvert), _Step.resize),
     **dict.fromkeys(
         (op.Bitcast, op.ConvertPtrToU, op.ConvertUToPtr, op.PtrCastToGeneric, op.GenericCastToPtr),
