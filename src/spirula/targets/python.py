@@ -1,4 +1,7 @@
-"""Python kernels into IR: the front end, joined to the library."""
+"""Python kernels into IR: the front end, joined to the library.
+
+Both load at the first translation, so that defining a kernel costs little.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spirula import ir, library
+from spirula import ir
 from spirula.errors import CompileError, Location
-from spirula.frontends.python import kernel
 from spirula.frontends.python.signature import (
     Array,
     Constant,
@@ -140,6 +142,9 @@ def translate(
 
     Hidden arrays are described by what follows the parameters in `signature`, else by `describe`.
     """
+    from spirula import library
+    from spirula.frontends.python import kernel
+
     try:
         with headroom:
             return kernel.translate_kernel(
@@ -155,6 +160,8 @@ def translate_function(function: Callable[..., Any], arguments: Sequence[Any]) -
 
     Each argument that is a dtype becomes a parameter, and any other is a constant.
     """
+    from spirula import library
+    from spirula.frontends.python import kernel
     from spirula.passes import checks, division
 
     assert isinstance(function, FunctionType)

@@ -5,15 +5,25 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from spirula import ir
 from spirula.frontends.python import host, integers
-from spirula.frontends.python.casts import as_number, convert, truth
+from spirula.frontends.python.casts import as_number, convert, lower, truth
 from spirula.frontends.python.context import Context
-from spirula.frontends.python.kinds import BOOL, BOOL_, FLOAT32, INT, Kind
+from spirula.frontends.python.kinds import (
+    BOOL,
+    BOOL_,
+    COMPLEX128,
+    FLOAT32,
+    FLOAT64,
+    INT,
+    Kind,
+    Promotion,
+)
 from spirula.frontends.python.values import Number, Value
 from spirula.ir import cl, op
 
@@ -70,8 +80,48 @@ _LOGICAL = {
 }  # fmt: skip
 
 
+@cache
+def _one_instruction(
+    types: Promotion, ufunc: np.ufunc, left: Kind | None, right: Kind | None
+) -> tuple[int, Kind, Kind] | None:
+    """The opcode, the kind that it works in and its result's, if an operator needs no more."""
+    if ufunc not in _OPCODES or left is None or right is None:
+        return None
+    resolution = types.resolve(ufunc, (left, right), True)
+    if resolution is None:
+        return None
+    kind, result = resolution[0][0], resolution[1][0]
+    if kind.type is ir.f16 or (ufunc in _COMPARISONS and kind.rank < 2 and left is not right):
+        return None
+    opcode = _OPCODES[ufunc].get(kind.category)
+    return (opcode, kind, result) if opcode else None
+
+
+def operate_directly(context: Context, ufunc: np.ufunc, left: Value, right: Value) -> Value:
+    """The short way through `operate` for the commonest binary operators. None if there is none."""
+    if not ((type(left) is Number and not left.host) or (type(right) is Number and not right.host)):
+        return None
+    types = context.types
+    first = left.kind if type(left) is Number else types.of_class.get(type(left))
+    second = right.kind if type(right) is Number else types.of_class.get(type(right))
+    found = _one_instruction(types, ufunc, first, second)
+    literal = left if type(left) is int else right if type(right) is int else 0
+    if found is None or not INT.lowest <= literal <= INT.highest:
+        return None
+    opcode, kind, result = found
+    if kind.type is ir.f64 and first and second:
+        note_float64(context, kind, (first, second))
+    values = (
+        left.value if first is kind and type(left) is Number else lower(context, left, kind),
+        right.value if second is kind and type(right) is Number else lower(context, right, kind),
+    )
+    return Number(result, context.builder.emit(opcode, result.type, values))
+
+
 def operate(context: Context, ufunc: np.ufunc, *operands: Value, python: bool = True) -> Value:
     """An operator on scalars, or with `python=False` the ufunc itself."""
+    if python and len(operands) == 2 and (direct := operate_directly(context, ufunc, *operands)):
+        return direct
     kinds = tuple([context.kind_of(operand) for operand in operands])
     static = not any(type(operand) is Number for operand in operands)
     if static and python and (folded := _fold(ufunc, operands, kinds)) is not None:
@@ -108,7 +158,7 @@ def note_float64(context: Context, kind: Kind, operands: Sequence[Kind]) -> None
     location = context.builder.location
     if kind.type is not ir.f64 or context.frame.library or not location:
         return
-    if not any(operand.type is ir.f64 and not operand.weak for operand in operands):
+    if FLOAT64 not in operands and COMPLEX128 not in operands:
         context.float64.append(location)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import copy
 import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
@@ -42,8 +41,7 @@ def _compile(node: ast.FunctionDef | ast.Lambda, function: FunctionType) -> Code
     if isinstance(node, ast.Lambda):
         statement = ast.Expr(node, **_PLACE)
     else:
-        statement = bare = copy.copy(node)
-        bare.decorator_list = []
+        statement = ast.FunctionDef(**vars(node) | {"decorator_list": []})
     # A call through an imported name compiles differently from other method calls.
     modules = [n for n in code.co_names if isinstance(function.__globals__.get(n), ModuleType)]
     text = "".join(f"import {name}\n" for name in modules if name.isidentifier())

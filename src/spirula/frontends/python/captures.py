@@ -64,13 +64,13 @@ def argument(context: Context, name: str, description: Description) -> Value:
         return tuple.__new__(description.type, items)
     source = f"a{len(context.host_names)}"
     context.host_names.append(name)
-    if not isinstance(description, Constant):
-        context.captures.notes.append(f"{name}:{_fingerprint(description)}")
     if isinstance(description, Scalar):
+        context.captures.notes.append(f"{name}:{description.type}")
         return host.number(context, context.types.of_class[description.type], source)
     if isinstance(description, Constant):
         context.captures.note(name, description.value)
         return _plain(description.value)
+    context.captures.notes.append(f"{name}:{_fingerprint(description.dtype)}{description[1:]}")
     base = context.parameter(ir.global_pointer, f"{source}.address")
     base.name = name
     base.decorations["alignment"] = description.alignment

@@ -6,7 +6,6 @@ A consumer becomes the `for` statements that the expression stands for, in a fra
 from __future__ import annotations
 
 import ast
-import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -36,8 +35,7 @@ class Generator(Series):
 
     def __init__(self, context: Context, node: Comprehension) -> None:
         self.node = node
-        self.frame = copy.copy(context.frame)
-        self.frame.variables = context.frame.variables.copy()
+        self.frame = context.frame.snapshot()
         self.iterable = context.evaluate(node.generators[0].iter)
         items: list[Value] = []
 

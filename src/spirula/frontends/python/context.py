@@ -119,6 +119,14 @@ class Frame:
         # Where `break` and `continue` go, for each enclosing loop.
         self.loops: list[tuple[Join, Join]] = []
 
+    def snapshot(self) -> Frame:
+        """A frame that keeps the variables as they are now."""
+        made = object.__new__(Frame)
+        for name in self.__slots__:
+            setattr(made, name, getattr(self, name))
+        made.variables = self.variables.copy()
+        return made
+
     def live(self, statement: ast.AST) -> Names:
         """The variables that may be read after a statement."""
         liveness = self.source.liveness
@@ -143,7 +151,6 @@ class Context:
         self.checked = options.checked
         self.parameters: dict[tuple[ir.Type, str], ir.Parameter] = {}
         self.host_names: list[str] = []
-        self.sources: dict[Source, None] = {}
         self.depth = 0
         self.statements = 0
         # The places where float64 arises though no operand is a NumPy float64.
@@ -155,6 +162,7 @@ class Context:
         self.samples: dict[Any, dict[str, tuple[Value]]] = {}
         self.narrowed_entries: dict[Any, dict[str, Value]] = {}
         self.spans_asked = 0
+        self.retyped = False
         self.narrowed: dict[ir.Value, Kind] = {}
 
         # Memory.
@@ -171,8 +179,9 @@ class Context:
         self.bound = 0
 
     def evaluate(self, node: ast.expr) -> Value:
-        handler = SYNTAX.get(type(node), _refuse)
-        if type(node) is ast.Name or type(node) is ast.Constant or not self.frame.located:
+        kind = type(node)
+        handler = SYNTAX.get(kind, _refuse)
+        if kind is ast.Name or kind is ast.Constant or not self.frame.located:
             return handler(self, node)
         builder = self.builder
         outer, builder.location = builder.location, self.frame.source.locate(node)
@@ -239,7 +248,9 @@ class Context:
         """The entry point's parameter for a host expression."""
         found = self.parameters.get((type, source))
         if found is None:
-            name = _HOST_NAME.sub(lambda match: self.host_names[int(match[1])], source)
+            parts = _HOST_NAME.split(source)
+            parts[1::2] = [self.host_names[int(number)] for number in parts[1::2]]
+            name = "".join(parts)
             found = self.parameters[type, source] = ir.Parameter(type, name, source)
         return found
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from spirula import ir
 from spirula.frontends.python import series, variables
-from spirula.frontends.python.arithmetic import OPERATORS, operate
+from spirula.frontends.python.arithmetic import OPERATORS, operate, operate_directly
 from spirula.frontends.python.casts import constant_int, raised, truth
 from spirula.frontends.python.context import MOST_UNROLLED, Context, translates
 from spirula.frontends.python.elementwise import apply
@@ -97,6 +97,8 @@ def _binary(context: Context, node: ast.BinOp) -> Value:
 
 def binary(context: Context, ufunc: np.ufunc, left: Value, right: Value) -> Value:
     """An operator on any two values."""
+    if direct := operate_directly(context, ufunc, left, right):
+        return direct
     if context.is_scalar(left) and context.is_scalar(right) and ufunc is not np.matmul:
         return operate(context, ufunc, left, right)
     for owner, other, prefix in ((left, right, ""), (right, left, "r")):

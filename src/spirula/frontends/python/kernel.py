@@ -35,6 +35,8 @@ from spirula.frontends.python.signature import Description, KernelOptions, Signa
 from spirula.frontends.python.source import Source, find_source
 from spirula.frontends.python.translation import Translation
 from spirula.frontends.python.values import ABSENT, Number
+from spirula.ir import op
+from spirula.ir.rewrite import rewrite
 
 
 def translate_kernel(
@@ -89,7 +91,8 @@ def _build_entry(
     updates.settle(context)
     variables.settle(context)
 
-    entry = _finish(context, source, list(context.parameters.values()))
+    entry = ir.Function(source.name, list(context.parameters.values()))
+    _finish(context, source, entry)
     entry.entry = ir.Entry()
     entry.entry.rank = options.rank
     entry.entry.independent = options.group is None
@@ -99,13 +102,13 @@ def _build_entry(
     context.module.notes["float64"] = list(dict.fromkeys(context.float64))
 
 
-def _finish(context: Context, source: Source, parameters: Sequence[ir.Parameter]) -> ir.Function:
-    function = ir.Function(source.name, parameters)
+def _finish(context: Context, source: Source, function: ir.Function) -> None:
     function.location = source.locate(source.node)
     function.blocks.append(context.builder.block)
     function.body.instructions[:0] = context.prologue.block.instructions
     context.module.functions.append(function)
-    return function
+    if context.retyped:
+        rewrite(context.module, {op.CopyObject: lambda _, copy: copy.operands[0]})
 
 
 def translate_function(
@@ -133,5 +136,7 @@ def translate_function(
     with np.errstate(all="ignore"):
         result = context.call(function, *values)
     parts = unify(context, [result], ABSENT, "", loosen=True).flatten(context, result)
-    give(context.builder, _finish(context, source, parameters), parts)
+    made = ir.Function(source.name, parameters)
+    give(context.builder, made, parts)
+    _finish(context, source, made)
     return context.module

@@ -53,7 +53,7 @@ KINDS: dict[np.dtype[Any], Kind] = {
 }
 BOOL, INT = Kind(np.dtype(bool), weak=True), Kind(np.dtype(np.int64), weak=True)
 BOOL_, INT32, INT64, UINT64 = (KINDS[np.dtype(t)] for t in (bool, np.int32, np.int64, np.uint64))
-FLOAT16, FLOAT32, FLOAT64 = (KINDS[np.dtype(code)] for code in "efd")
+FLOAT16, FLOAT32, FLOAT64, COMPLEX128 = (KINDS[np.dtype(code)] for code in "efdD")
 
 Resolution = tuple[tuple[Kind, ...], tuple[Kind, ...]]
 

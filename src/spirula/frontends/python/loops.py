@@ -28,6 +28,7 @@ from spirula.frontends.python.values import (
     Value,
     Vector,
     View,
+    numbers_in,
 )
 from spirula.ir import op
 from spirula.spirv.tables.enums import BuiltIn
@@ -39,6 +40,7 @@ Loop = ast.For | ast.While
 Head = Callable[[Join, Sequence[ir.Value]], Sequence[ir.Value]]
 
 _MOST_WALKS = 16
+_TO_FLOAT = (op.FConvert, op.ConvertSToF)
 _SIZES = (BuiltIn.GlobalSize, BuiltIn.NumWorkgroups, BuiltIn.SubgroupSize, BuiltIn.SubgroupMaxSize)
 
 
@@ -209,8 +211,7 @@ def _repeat(
         for name, start in zip(names, starts, strict=True)
     ]
     for _ in range(_MOST_WALKS):
-        pairs = zip(forms, entries, strict=True)
-        operands = [part for form, entry in pairs for part in form.flatten(context, entry)]
+        operands = _flatten(context, forms, entries)
         mark, serial, asked = _Mark(context), context.serial, context.spans_asked
         loop = context.builder.begin(op.Loop, (*counters, *operands))
         done, again = Join(context, loop, leaving), Join(context, loop, names, op.Continue)
@@ -225,10 +226,13 @@ def _repeat(
             if type(entries[k]) is Number and (kind := _narrowed(context, tops[k], columns[k])):
                 # The entry's range no longer counts: its conversion is checked.
                 starts[k] = tops[k] = narrowed[name] = kind.cls(0)
-        found = [
-            _next_form(context, *known, serial)
-            for known in zip(names, starts, tops, columns, strict=True)
-        ]
+        known = list(zip(names, starts, tops, columns, strict=True))
+        found = [_next_form(context, *variable, serial) for variable in known]
+        if stable and _retype(context, (done, again, broken, frame.returns), tops, forms, found):
+            forms, found = found, [_next_form(context, *variable, serial) for variable in known]
+            context.builder.block.instructions.pop()
+            loop.operands = (*counters, *_flatten(context, forms, entries))
+            context.builder.block.instructions.append(loop)
         if stable and [form.key for form in found] == [form.key for form in forms]:
             break
         mark.restore()
@@ -245,6 +249,47 @@ def _repeat(
         last = edge.block.instructions[-1]
         last.operands = (*following, *last.operands)
     done.finish()
+
+
+def _flatten(context: Context, forms: Sequence[Form], values: Sequence[Value]) -> list[ir.Value]:
+    pairs = zip(forms, values, strict=True)
+    return [part for form, value in pairs for part in form.flatten(context, value)]
+
+
+def _retype(
+    context: Context,
+    joins: Sequence[Join | None],
+    tops: Sequence[Value],
+    old: Sequence[Form],
+    new: Sequence[Form],
+) -> bool:
+    """Gives Python numbers their new float kinds in place, if the body only converts them to those.
+
+    That is the case of `total = 0.0`, then `total += x[i]`, which so needs no second walk.
+    """
+    changes = [(top, b.key) for top, a, b in zip(tops, old, new, strict=True) if a.key != b.key]
+    if not changes or not all(
+        type(top) is Number and top.kind.weak and getattr(kind, "category", "") == "f"
+        for top, kind in changes
+    ):
+        return False
+    wanted = {top.value: kind.type for top, kind in changes}
+    edges = [edge for join in joins if join for edge in join.edges]
+    leaving = tuple(value for edge in edges for value in (edge.result, *edge.variables.values()))
+    if any(number.value in wanted and number not in tops for number in numbers_in(leaving)):
+        return False
+    regions = cast(Join, joins[0]).construct.regions
+    uses = [use for use in ir.walk(regions) if not wanted.keys().isdisjoint(use.operands)]
+    if not all(use.opcode in _TO_FLOAT and use.type is wanted[use.operands[0]] for use in uses):
+        return False
+    if any(top.value.type is kind.type for top, kind in changes):
+        return False
+    for top, kind in changes:
+        top.kind, top.value.type, top.sources = kind, kind.type, None
+    for use in uses:
+        use.opcode = op.CopyObject
+    context.retyped = True
+    return True
 
 
 def _walk(

@@ -57,7 +57,7 @@ class Source:
         if not text.isascii():
             # The parser counts bytes of UTF-8.
             start, end = (len(text.encode()[:k].decode(errors="ignore")) for k in (start, end))
-        return Location(self.file, line, start + 1, end - start)
+        return tuple.__new__(Location, (self.file, line, start + 1, end - start))
 
 
 # Code objects compare by content alone, so each holds a table by file name.

@@ -113,7 +113,7 @@ def _numpy_key(context: Context, array: Array, key: Value, name: str) -> tuple[A
     """A subscript with each slice constant and each position checked."""
     parts: list[Any] = []
     lengths = iter(enumerate(array.shape))
-    for part in views.expand(context, key, array, f"`{name}`"):
+    for part in views.expand(context, key, array, name):
         if part is None:
             parts.append(None)
             continue

@@ -295,6 +295,19 @@ def is_static(value: Value) -> bool:
     return not isinstance(value, Dynamic)
 
 
+def numbers_in(value: Value) -> list[Number]:
+    """The scalars that a value holds in registers."""
+    pending = [value]
+    for item in pending:
+        if isinstance(item, tuple):
+            pending += item
+        elif type(item) is Maybe:
+            pending.append(item.value)
+        elif type(item) is Vector:
+            pending += item.items.flat
+    return [item for item in pending if type(item) is Number]
+
+
 def like(model: tuple[Value, ...], items: Iterable[Value]) -> tuple[Value, ...]:
     """A tuple, list or named tuple of the same class as `model`."""
     return tuple.__new__(type(model), items)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import Any, cast
 
 import numpy as np
@@ -12,11 +13,20 @@ from spirula import ir
 from spirula.frontends.python.casts import as_index, as_number, lower, raised
 from spirula.frontends.python.context import Context, escape
 from spirula.frontends.python.kinds import INT, KINDS, Kind
-from spirula.frontends.python.values import Array, Length, Number, Root, Value, View, describe
+from spirula.frontends.python.values import (
+    Array,
+    Items,
+    Length,
+    Number,
+    Root,
+    Value,
+    View,
+    describe,
+)
 from spirula.ir import cl, op
 from spirula.spirv.tables.enums import BuiltIn
 
-_ZERO = ir.zero(ir.i64)
+_ZERO, _ONE = ir.zero(ir.i64), ir.constant(ir.i64, 1)
 _IDS = (BuiltIn.GlobalInvocationId, BuiltIn.LocalInvocationId, BuiltIn.WorkgroupId)
 
 
@@ -26,8 +36,11 @@ class Slice(tuple[Value, Value, Value]):
     __slots__ = ()
 
 
+_constant = lru_cache(maxsize=1024)(partial(ir.constant, ir.i64))
+
+
 def wide(length: Length) -> ir.Value:
-    return ir.constant(ir.i64, length) if isinstance(length, int) else length.value
+    return _constant(length) if isinstance(length, int) else length.value
 
 
 def dense_view(
@@ -37,8 +50,10 @@ def dense_view(
     return View(root, base, dtype, shape, strides, dtype.itemsize, alignment)
 
 
-def position(context: Context, index: Value, length: Length, what: str) -> Length:
-    """An index made positive, and checked against the length of `what`."""
+def position(
+    context: Context, index: Value, length: Length, what: str | tuple[View, int]
+) -> Length:
+    """An index made positive, and checked against the length of `what`: a name, or a view's axis."""
     if isinstance(index, Array):
         raise context.error(
             f"an index must be an integer, not {describe(index)}",
@@ -54,6 +69,9 @@ def position(context: Context, index: Value, length: Length, what: str) -> Lengt
     if block is not builder.block:
         site = None
         if context.checked:
+            if not isinstance(what, str):
+                view, axis = what
+                what = f"axis {axis if view.axes[axis] is None else view.axes[axis]} of {view.name}"
             text = f"index {{}} is out of bounds for {escape(what)} with size {{}}"
             site = ir.Site("IndexError", text, ("int64", "int64"), builder.location)
         found = builder.append(op.Index, ir.i64, operands, (site,))
@@ -69,14 +87,21 @@ def position(context: Context, index: Value, length: Length, what: str) -> Lengt
     return Number(INT, found)
 
 
-def expand(context: Context, key: Value, array: Array, name: str) -> list[Value]:
+def expand(context: Context, key: Value, array: Array, name: str = "") -> list[Value]:
     """The parts of a subscript, with a slice for each axis that it leaves out."""
+    if type(key) is Items:
+        raise context.error(
+            "a list cannot index an array in a kernel",
+            "Write `a[i, j]`, or take one element at a time.",
+        )
     parts = list(key) if type(key) is not Slice and isinstance(key, tuple) else [key]
-    given = sum([part is not None and part is not Ellipsis for part in parts])
     rank = len(array.shape)
+    given = len(parts) - parts.count(None) - parts.count(...)
+    if given == rank == len(parts):
+        return parts
     if given > rank:
         raise context.error(
-            f"{name} has {rank} {'axis' if rank == 1 else 'axes'}, but {given} "
+            f"`{name or getattr(array, 'name', '')}` has {rank} {'axis' if rank == 1 else 'axes'}, but {given} "
             f"{'index is' if given == 1 else 'indices are'} given",
             "Pass an array of that rank, or drop an index.",
         )
@@ -93,17 +118,17 @@ def subscript(context: Context, view: View, key: Value, trusted: bool = False) -
     if isinstance(key, str):
         return field(context, view, key)
     builder, made = context.builder, view.copy()
+    emit = builder.emit
     kept: list[tuple[Length, ir.Value, int | None, int | None]] = []
     axis = 0
-    for part in expand(context, key, view, f"`{view.name}`"):
+    for part in expand(context, key, view):
         if part is None:
             kept.append((1, _ZERO, None, None))
             continue
         length, stride, root_axis = view.shape[axis], view.strides[axis], view.axes[axis]
         start: Length = 0
         if type(part) is not Slice:
-            what = f"axis {axis if root_axis is None else root_axis} of {view.name}"
-            start = part if trusted else position(context, part, length, what)
+            start = part if trusted else position(context, part, length, (view, axis))
             if root_axis is not None and type(part) is Number and (own := _work_item_id(part)):
                 made.owners += ((root_axis, own),)
         elif all(bound is None for bound in part):
@@ -111,8 +136,11 @@ def subscript(context: Context, view: View, key: Value, trusted: bool = False) -
         else:
             start, count, step, hint = _slice(context, part, length)
             kept.append((count, builder.binary(op.IMul, stride, wide(step)), None, hint))
-        step_to = builder.binary(op.IMul, wide(start), stride)
-        made.offset = builder.binary(op.IAdd, made.offset, step_to)
+        if start != 0:
+            moved = wide(start) if stride is _ONE else emit(op.IMul, ir.i64, (wide(start), stride))
+            made.offset = (
+                moved if made.offset is _ZERO else emit(op.IAdd, ir.i64, (made.offset, moved))
+            )
         axis += 1
     made.shape, made.strides, made.axes, made.hints = zip(*kept, strict=True) if kept else ((),) * 4
     return made
