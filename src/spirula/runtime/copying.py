@@ -7,62 +7,100 @@ device moves others, so the copy runs at the speed of the slower of the two.
 from __future__ import annotations
 
 import os
+import threading
 from collections import deque
 from collections.abc import Iterator
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future, ThreadPoolExecutor
-
     from spirula.runtime.device import Bytes, Memory
 
-# The number and size of the slots. Pinning is slow, so small copies have a ring of their own.
-_SMALL_RING = (4, 512 << 10)
-_LARGE_RING = (16, 4 << 20)
-_LARGE_COPY = 8 << 20
+
+class _Ring(NamedTuple):
+    least_bytes: int
+    slots: int
+    slot_bytes: int
+    threaded: bool
+
+
+# Pinning is slow, so smaller copies have smaller rings.
+_RINGS = (
+    _Ring(48 << 20, 16, 4 << 20, True),
+    _Ring(2 << 20, 16, 1 << 20, True),
+    _Ring(0, 4, 512 << 10, False),
+)
 _THREADS = min(8, os.cpu_count() or 1)
+_DOWNLOADS_IN_FLIGHT = 4
 
 
-@cache
-def _threads(process: int) -> ThreadPoolExecutor:
-    """Threads do not survive a fork, so each process has its own."""
-    from concurrent.futures import ThreadPoolExecutor
+def _serve(jobs: SimpleQueue[tuple[Bytes, Bytes, threading.Lock]]) -> None:
+    while True:
+        target, source, done = jobs.get()
+        target[:] = source
+        del target, source
+        done.release()
 
-    return ThreadPoolExecutor(_THREADS, "spirula-copy")
+
+class _Movers:
+    """Threads that copy. An executor takes as long to hand a piece over as to copy it."""
+
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[tuple[Bytes, Bytes, threading.Lock]] = SimpleQueue()
+        self._threads = 0
+
+    def start(self, slot: _Slot, target: Bytes, source: Bytes) -> None:
+        # No thread can start while Python exits.
+        with suppress(RuntimeError):
+            while self._threads < _THREADS:
+                threading.Thread(None, _serve, "spirula-copy", (self._jobs,), daemon=True).start()
+                self._threads += 1
+        if not self._threads:
+            target[:] = source
+            return
+        done = threading.Lock()
+        done.acquire()
+        try:
+            self._jobs.put((target, source, done))
+        finally:
+            slot.moving = done
 
 
 class _Slot:
     """A piece of pinned memory. A thread (`moving`) or the device (`ticket`) may be using it."""
 
-    __slots__ = ("pinned", "place", "data", "moving", "ticket")
+    __slots__ = ("pinned", "place", "data", "movers", "moving", "ticket")
 
-    def __init__(self, pinned: Any, place: int, data: Bytes) -> None:
+    def __init__(self, pinned: Any, place: int, data: Bytes, movers: _Movers | None) -> None:
         self.pinned = pinned
         self.place = place
         self.data = data
-        self.moving: Future[None] | None = None
+        self.movers = movers
+        self.moving: threading.Lock | None = None
         self.ticket: Any = None
 
-    def move(self, target: Bytes, source: Bytes, threaded: bool) -> None:
-        if threaded:
-            self.moving = _threads(os.getpid()).submit(np.copyto, target, source)
+    def move(self, target: Bytes, source: Bytes) -> None:
+        if self.movers:
+            self.movers.start(self, target, source)
         else:
             target[:] = source
 
     def join(self) -> None:
         if self.moving:
-            self.moving.result()
-            self.moving = None
+            with self.moving:
+                self.moving = None
 
 
 class StagedCopies:
     """`Device.upload` and `Device.download` for a device that fills in the first three methods."""
 
     def __init__(self) -> None:
-        self._rings: dict[tuple[int, int], deque[_Slot]] = {}
+        # Each direction has its own, so that a copy cut short by Ctrl-C cannot spoil a later one.
+        self._rings: dict[tuple[_Ring, bool], deque[_Slot]] = {}
+        self._movers = _Movers()
 
     def pin(self, nbytes: int) -> tuple[Any, memoryview]:
         """Host memory that the device can copy to and from: any handle, and its bytes."""
@@ -78,19 +116,19 @@ class StagedCopies:
         """Waits for one copy. It may be called more than once."""
         raise NotImplementedError
 
-    def _ring(self, nbytes: int) -> deque[_Slot]:
-        count, size = shape = _LARGE_RING if nbytes >= _LARGE_COPY else _SMALL_RING
-        if shape not in self._rings:
+    def _ring(self, nbytes: int, upward: bool) -> deque[_Slot]:
+        _, count, size, threaded = shape = next(r for r in _RINGS if nbytes >= r.least_bytes)
+        if (shape, upward) not in self._rings:
             pinned, view = self.pin(count * size)
             rows = np.frombuffer(view, np.uint8).reshape(count, size)
-            self._rings[shape] = deque(_Slot(pinned, k * size, rows[k]) for k in range(count))
-        return self._rings[shape]
+            movers = self._movers if threaded else None
+            slots = (_Slot(pinned, k * size, row, movers) for k, row in enumerate(rows))
+            self._rings[shape, upward] = deque(slots)
+        return self._rings[shape, upward]
 
     def _pieces(self, ring: deque[_Slot], whole: Bytes) -> Iterator[tuple[_Slot, int, Bytes]]:
         """Each piece of the array with its offset, and a slot that nothing is using."""
         step = ring[0].data.size
-        if whole.size >= _LARGE_COPY:
-            step = min(step, whole.size // len(ring) & -4096)
         for start in range(0, whole.size, step):
             ring.rotate(-1)
             slot = ring[0]
@@ -101,7 +139,7 @@ class StagedCopies:
             yield slot, start, whole[start : start + step]
 
     def upload(self, memory: Memory, offset: int, source: Bytes) -> None:
-        ring, threaded = self._ring(source.size), source.size >= _LARGE_COPY
+        ring = self._ring(source.size, True)
         filling: deque[tuple[_Slot, int, int]] = deque()
 
         def send() -> None:
@@ -110,28 +148,28 @@ class StagedCopies:
             slot.ticket = self.start(slot.pinned, slot.place, memory, offset + start, size, True)
 
         for slot, start, piece in self._pieces(ring, source):
-            slot.move(slot.data[: piece.size], piece, threaded)
+            slot.move(slot.data[: piece.size], piece)
             filling.append((slot, start, piece.size))
-            if len(filling) > (_THREADS if threaded else 0):
+            if len(filling) > (_THREADS if slot.movers else 0):
                 send()
         while filling:
             send()
 
     def download(self, memory: Memory, offset: int, target: Bytes) -> None:
-        ring, threaded = self._ring(target.size), target.size >= _LARGE_COPY
+        ring = self._ring(target.size, False)
         arriving: deque[tuple[_Slot, Bytes]] = deque()
 
         def receive() -> None:
             slot, piece = arriving.popleft()
             self.finish(slot.ticket)
-            slot.move(piece, slot.data[: piece.size], threaded)
+            slot.move(piece, slot.data[: piece.size])
 
         for slot, start, piece in self._pieces(ring, target):
             slot.ticket = self.start(
                 slot.pinned, slot.place, memory, offset + start, piece.size, False
             )
             arriving.append((slot, piece))
-            if len(arriving) == _SMALL_RING[0]:
+            if len(arriving) == _DOWNLOADS_IN_FLIGHT:
                 receive()
         while arriving:
             receive()

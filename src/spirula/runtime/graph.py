@@ -35,9 +35,6 @@ class Graph(Watcher):
             with self.device.lock:
                 self._replays = self._prepare()
 
-    def __len__(self) -> int:
-        return len(self.steps)
-
     def records(self, device: Device) -> bool:
         return device is self.device and threading.get_ident() == self._thread
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import io
 import linecache
+import marshal
 import pickle
 from functools import lru_cache
 from types import CodeType
@@ -28,6 +29,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             self.sources[value.co_filename] = linecache.getlines(value.co_filename)
+            # cloudpickle would leave out the file's name, by which the source is found.
+            return marshal.loads, (marshal.dumps(value),)
         return super().reducer_override(value)
 
 

@@ -94,12 +94,13 @@ class Arguments:
         return self._leaf(name, value, Constant(value))
 
     def signature(self, placement: Placement) -> Signature:
-        def fill(item: Any) -> Any:
-            if type(item) is Tuple:
-                return Tuple(item.type, tuple(map(fill, item.items)))
-            return placement.descriptions[item] if type(item) is int else item
+        return tuple(_filled(item, placement) for item in self.outline)
 
-        return tuple(map(fill, self.outline))
+
+def _filled(item: Any, placement: Placement) -> Any:
+    if type(item) is Tuple:
+        return Tuple(item.type, tuple(_filled(part, placement) for part in item.items))
+    return placement.descriptions[item] if type(item) is int else item
 
 
 def describe_alone(device: Device, in_place: bool, value: Any) -> Description:

@@ -90,7 +90,7 @@ class VulkanDevice(Device):
         self.handle = _logical_device(adapter)
         self.memory_properties = new("VkPhysicalDeviceMemoryProperties")
         vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle, self.memory_properties)
-        self.queue = Queue(self.handle, adapter.queue_family, self.lock)
+        self.queue = Queue(self.handle, adapter.queue_family, self.lock, polls=self.is_gpu)
         self.pool = array_pool(self)
         self._copies = _Copies(self)
         self._timestamps: Timestamps | None = None

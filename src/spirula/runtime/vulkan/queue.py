@@ -27,6 +27,8 @@ _BATCH_SIZES = (1, 1, 1, 2, 4, 8, 16, 32, 64, 128)
 _WATCH_SECONDS = 0.002
 # Waits are cut into pieces so that Ctrl-C is seen.
 _WAIT_NANOSECONDS = 50_000_000
+# A sleeping thread wakes about 25 microseconds late, so a wait first polls for a millisecond or so.
+_POLLS = 2000
 
 _STAGES = {
     "compute": (
@@ -71,9 +73,13 @@ def record_transfer(commands: Any, command: Callable[..., None], *arguments: Any
 
 
 class Queue:
-    """`commands` is the open command buffer, and `room` how many more it takes."""
+    """`commands` is the open command buffer, and `room` how many more it takes.
 
-    def __init__(self, device: Any, family: int, lock: threading.RLock) -> None:
+    A queue whose work runs on the host's own processors is made not to poll.
+    """
+
+    def __init__(self, device: Any, family: int, lock: threading.RLock, polls: bool) -> None:
+        self._polls = range(_POLLS if polls else 0)
         self._device = device
         self._lock = lock
         handle = ffi.new("VkQueue *")
@@ -91,7 +97,8 @@ class Queue:
         )
 
         kind = new("VkSemaphoreTypeCreateInfo", semaphoreType=vk.VK_SEMAPHORE_TYPE_TIMELINE)
-        timeline = ffi.new("VkSemaphore *", create("Semaphore", device, pNext=kind))
+        self._timeline = create("Semaphore", device, pNext=kind)
+        timeline = ffi.new("VkSemaphore *", self._timeline)
         self._serial = ffi.new("uint64_t *")
         self._batch = ffi.new("VkCommandBuffer *")
         self._submission = new(
@@ -183,9 +190,21 @@ class Queue:
         if ended or sent or begun:
             check(min(ended, sent, begun))
 
+    def _poll(self, serial: int) -> bool:
+        read, device, timeline = vk.vkGetSemaphoreCounterValue, self._device, self._timeline
+        reached = self._awaited
+        for _ in self._polls:
+            if result := read(device, timeline, reached):
+                check(result)
+            if reached[0] >= serial:
+                # A lost device may give any value.
+                self._completed = min(reached[0], self.submitted)
+                return True
+        return False
+
     def wait_for(self, serial: int) -> None:
         """Returns when the submitted batch with this serial is done."""
-        if serial > self._completed:
+        if serial > self._completed and not self._poll(serial):
             self._awaited[0] = serial
             while result := vk.vkWaitSemaphores(self._device, self._waiting, _WAIT_NANOSECONDS):
                 check(result)
