@@ -73,7 +73,7 @@ def finish(module: ir.Module, options: Options) -> Program:
     entries = {function: _describe(function, module, options) for function, _ in module.entries()}
     flatten(module)
     code = write(module, entries, options.limits, _HIGHEST_VERSIONS[options.target])
-    extra = {key: module.notes[key] for key in ("variables", "resources") if key in module.notes}
+    extra = {key: note for key, note in module.notes.items() if key in ("variables", "resources")}
     return Program(code, tuple(entry.interface for entry in entries.values()), extra)
 
 
