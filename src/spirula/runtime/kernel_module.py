@@ -10,6 +10,7 @@ from spirula.frontends.python.signature import (
     KernelOptions,
     Signature,
 )
+from spirula.frontends.python.translation import Translation
 from spirula.runtime.device import Device
 from spirula.runtime.module import Module
 from spirula.runtime.specialization import describe_alone
@@ -19,23 +20,27 @@ if TYPE_CHECKING:
     from spirula.runtime.kernel import Kernel
 
 
-def _translate(kernel: Kernel, signature: Signature, options: KernelOptions) -> ir.Module:
-    return kernel.specializations.translate(signature, options).module
+def _translation(kernel: Kernel, signature: Signature, options: KernelOptions) -> Translation:
+    describe = partial(describe_alone, Device(), True)
+    return kernel.specializations.translate(signature, options, describe)
 
 
 def annotated_signature(kernel: Kernel) -> Signature:
     """The signature that a kernel's annotations give, with that of its hidden arguments."""
-    signature = python.annotated_signature(kernel.function)
-    describe = partial(describe_alone, Device(), True)
-    return kernel.specializations.translate(signature, kernel.options, describe).signature
+    return _translation(
+        kernel, python.annotated_signature(kernel.function), kernel.options
+    ).signature
 
 
 class KernelModule(Module):
     """Its one entry point is the kernel itself, which launches as it always does."""
 
     def __init__(self, kernel: Kernel, signature: Signature, options: KernelOptions) -> None:
-        super().__init__(partial(_translate, kernel, signature, options), kernel.__name__)
+        super().__init__(self._translate, kernel.__name__)
         self._parts = kernel, signature, options
+
+    def _translate(self, entry: str | None = None) -> ir.Module:
+        return _translation(*self._parts).module
 
     def __reduce__(self) -> tuple[Any, ...]:
         return KernelModule, self._parts
