@@ -112,8 +112,8 @@ FITS = {
     ),
 }  # fmt: skip
 
-# A constant as a sum of positive pieces: the significant bits of each piece, for each width. A short
-# piece has an exact product with the integers that it meets.
+# A constant as a sum of positive pieces: the significant bits of each piece, for each width.
+# A short piece has an exact product with the integers that it meets.
 SPLITS = {
     "LN2": (mp.log(2), {32: (15, 24), 64: (41, 53)}),
     "LOG10_2": (mp.log10(2), {32: (15, 24), 64: (41, 53)}),

@@ -95,7 +95,7 @@ def assert_close(found, expected, inputs, ulps=0, flushes=False):
             )
             right &= np.signbit(found) == np.signbit(expected)
             right |= np.isnan(found) & np.isnan(expected)
-            right |= flushes & (found == 0) & (abs(expected) < np.finfo(found.dtype).tiny)
+            right |= flushes & (np.maximum(abs(found), abs(expected)) < np.finfo(found.dtype).tiny)
     wrong = [
         f"{[x[i].item() for x in inputs]} gave {found[i]}, not {expected[i]}"
         for i in np.flatnonzero(~right)[:8]

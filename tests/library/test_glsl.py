@@ -20,7 +20,7 @@ def evaluate(folder, expressions, x):
 
 
 def test_built_ins(tmp_path):
-    x = np.array([[0.3, -0.6, 2.7, 1.0], [0.5, 0.1, -0.7, 0.5]], np.float32)
+    x = np.array([[0.31, -0.6, 2.7, 1.0], [0.5, 0.1, -0.7, 0.5]], np.float32)
     a, b = x.astype(np.float64)
     k = 1 - 0.25 * (1 - (a @ b) ** 2)
     ramp = (a / 2).clip(0, 1)

@@ -14,8 +14,8 @@ def test_the_file_comes_from_these_sources():
 
 def test_each_routine_is_written_back_as_it_was_read():
     text = Path(precompiled.PATH).read_text()
-    for routine, *rest in script.variants():
-        function = precompiled.read(precompiled.key(routine[0], *rest))
+    for variant in script.variants():
+        function = precompiled.read(precompiled.key(*variant))
         assert f"|{script.write_function(function)}\n" in text
 
 

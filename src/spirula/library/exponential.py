@@ -11,7 +11,7 @@ import numpy as np
 from spirula.language import fma, intrinsic
 from spirula.library import Real
 from spirula.library.coefficients import EXP, EXPM1, LN2, LN10, LOG2_E, TANH
-from spirula.library.formats import Format, polynomial, product_error
+from spirula.library.formats import Format, polynomial, product_error, rough_reciprocal
 
 # From here on, exp(-x) is far below half an ULP of 1 in every format.
 _SATURATED = 40.0
@@ -123,7 +123,7 @@ def tanh(x: Real, fmt: Format) -> Real:
         square = x * x
         near = size * (square * polynomial(square, TANH[32])) + size
         power = intrinsic("cl.native_exp2", fmt.real, size * 2.8853900817779268)
-        far = intrinsic("cl.native_recip", fmt.real, power + 1.0) * -2.0 + 1.0
+        far = rough_reciprocal(power + 1.0, fmt) * -2.0 + 1.0
         return np.copysign(near if size < 0.625 else far, x)
     twice = size + size
     t = _expm1_moderate(fmt.real(_SATURATED) if twice > _SATURATED else twice, fmt)

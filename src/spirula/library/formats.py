@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spirula.language import fma
+from spirula.language import fma, intrinsic
 from spirula.library import Real
 
 
@@ -24,7 +24,7 @@ class Format(NamedTuple):
     rounder: float
     # Whether a multiply and an add can round once.
     fused: bool = False
-    # Whether float32's `native_exp2`, `_log2`, `_rsqrt` and `_recip` are fast, and within 2 ULPs.
+    # Whether float32's `native_exp2`, `_log2` and `_rsqrt` are fast, and within 2 ULPs.
     hardware: bool = False
 
 
@@ -41,6 +41,14 @@ def polynomial(x: Real, coefficients: tuple[float, ...]) -> Real:
     for coefficient in coefficients[1:]:
         total = total * x + coefficient
     return total
+
+
+def rough_reciprocal(x: Real, fmt: Format) -> Real:
+    """1 / x within 4 ULPs, for a positive x. A Vulkan driver may make any division a slow one."""
+    if fmt.hardware and fmt.width == 32:
+        root = intrinsic("cl.native_rsqrt", fmt.real, x)
+        return root * root
+    return 1.0 / x
 
 
 def product_error(a: Real, b: Real, product: Real, fmt: Format) -> Real:

@@ -18,7 +18,13 @@ from spirula.library.coefficients import (
     LOG_EXTENDED,
     TWO_THIRDS,
 )
-from spirula.library.formats import Format, less_product, polynomial, product_error
+from spirula.library.formats import (
+    Format,
+    less_product,
+    polynomial,
+    product_error,
+    rough_reciprocal,
+)
 
 # From here on, 1 is far below half an ULP of x**2 in every format.
 _LARGE = 2.0**28
@@ -89,7 +95,7 @@ def log1p(x: Real, fmt: Format) -> Real:
 def log_parts(x: Real, fmt: Format) -> tuple[Real, Real]:
     """log(x) as a sum of two, with 7 more bits than float32 has, or 11 more than float64."""
     exponent, f = _split(x, fmt)
-    inverse = 1.0 / (f + 2.0)
+    inverse = rough_reciprocal(f + 2.0, fmt)
     s = f * inverse
     s_low = less_product(s * -2.0 + f, s, f, fmt) * inverse
     square = s * s

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from spirula.language import intrinsic, mul_hi
+from spirula.language import mul_hi
 from spirula.library import Integer, Real
 from spirula.library.coefficients import COS, HALF_PI, HALF_PI_SHORT, SIN, TAN, TWO_OVER_PI
 from spirula.library.formats import Format, polynomial
@@ -29,7 +29,7 @@ def _reduce(size: Real, fmt: Format) -> tuple[Real, Integer]:
 
 
 def _window(start: Integer, fmt: Format) -> tuple[Integer, ...]:
-    """Three words of 2/pi from the bit `start` on. Selects serve every target; a table would not."""
+    """Three words of 2/pi from the bit `start` on. Selects cost less than a table."""
     words = tuple(fmt.uint(word) for word in TWO_OVER_PI[fmt.width])
     index, top = np.uint32(start) // fmt.width, fmt.width - 1
     for step in (16, 8, 4, 2, 1):
@@ -53,9 +53,9 @@ def _reduce_huge(size: Real, fmt: Format) -> tuple[Real, Integer]:
     low = part + mul_hi(digits, third)
     high = digits * first + mul_hi(digits, second) + fmt.uint(low < part)
     fraction = (high << 2).view(fmt.int) >> 2
-    head = fmt.real(fraction)
-    dropped = fraction - intrinsic("ConvertFToS", fmt.int, head)
-    tail = fmt.real(low) * 0.5**fmt.width + fmt.real(dropped)
+    # With its last byte rounded away, the fraction is an exact float.
+    coarse = fraction + 128 & -256
+    head, tail = fmt.real(coarse), fmt.real(low) * 0.5**fmt.width + fmt.real(fraction - coarse)
     r = head * HALF_PI[fmt.width][0] + (tail * HALF_PI[fmt.width][0] + head * HALF_PI[fmt.width][1])
     return r * 0.5 ** (top - 1) + (size - size), high + (1 << top - 2) >> top - 1
 

@@ -16,6 +16,7 @@ _ROUNDINGS = {
     FPRoundingMode.RTP: cl.ceil,
     FPRoundingMode.RTN: cl.floor,
 }
+_DIGITS: dict[ir.Type, int] = {ir.f32: 24, ir.f64: 53}
 # Whether the source and the result are signed.
 _INTEGER_CONVERSIONS = {
     op.SConvert: (True, True), op.UConvert: (False, False),
@@ -73,11 +74,11 @@ def _saturate(builder: ir.Builder, value: ir.Value, type: ir.Type, signed: bool)
 
 
 def _step(
-    builder: ir.Builder, nearest: ir.Value, too_high: ir.Value, too_low: ir.Value, rounding: int
+    builder: ir.Builder, close: ir.Value, too_high: ir.Value, too_low: ir.Value, rounding: int
 ) -> ir.Value:
-    """`nearest` or its neighbour, whichever the rounding asks for."""
-    integer = integer_of(nearest.type)
-    bits = builder.bitcast(nearest, integer)
+    """`close` or its neighbour, whichever the rounding asks for."""
+    integer = integer_of(close.type)
+    bits = builder.bitcast(close, integer)
     negative = builder.compare(op.SLessThan, bits, 0)
     outwards, inwards = ir.constant(integer, 1), ir.constant(integer, -1)
     if rounding == FPRoundingMode.RTP:
@@ -87,7 +88,7 @@ def _step(
     else:
         wrong, step = builder.select(negative, too_low, too_high), inwards
     moved = builder.select(wrong, builder.binary(op.IAdd, bits, step), bits)
-    return builder.bitcast(moved, nearest.type)
+    return builder.bitcast(moved, close.type)
 
 
 def round_float(
@@ -122,19 +123,27 @@ def _round_to_odd(builder: ir.Builder, value: ir.Value) -> ir.Value:
 def _round_integer(
     builder: ir.Builder, value: ir.Value, type: ir.Type, signed: bool, rounding: int | None
 ) -> ir.Value:
-    forth, back = (op.ConvertSToF, op.ConvertFToS) if signed else (op.ConvertUToF, op.ConvertFToU)
     if rounding is None or rounding == FPRoundingMode.RTE or type.size > value.type.size:
-        return builder.emit(forth, type, (value,))
+        return builder.emit(op.ConvertSToF if signed else op.ConvertUToF, type, (value,))
     if type is ir.f16:
         # Two roundings in one direction are the same as one.
         wide = _round_integer(builder, value, ir.f32, signed, rounding)
         return round_float(builder, wide, type, rounding)
-    nearest = builder.emit(forth, type, (value,))
-    exact = builder.emit(back, value.type, (nearest,), (), ir.SATURATE)
-    less = op.SLessThan if signed else op.ULessThan
-    beyond = builder.compare(op.FOrdEqual, nearest, float(_range(value.type, signed)[1] + 1))
-    too_high = builder.binary(op.LogicalOr, beyond, builder.compare(less, value, exact))
-    return _step(builder, nearest, too_high, builder.compare(less, exact, value), rounding)
+    # Drivers fold a conversion there and back, so the bits that do not fit are cut as integers.
+    width, digits = 8 * value.type.size, _DIGITS[type]
+    negative = builder.compare(op.SLessThan, value, 0) if signed else ir.false
+    size = builder.unary(cl.s_abs, value) if signed else value
+    room = builder.binary(cl.u_min, builder.unary(cl.clz, size), width - digits)
+    spare = builder.binary(
+        op.ShiftRightLogical, ir.constant(size.type, (1 << width - digits) - 1), room
+    )
+    lost = builder.binary(op.BitwiseAnd, size, spare)
+    kept = builder.emit(op.ConvertUToF, type, (builder.binary(op.ISub, size, lost),))
+    truncated = builder.select(negative, builder.unary(op.FNegate, kept), kept)
+    inexact = builder.compare(op.INotEqual, lost, 0)
+    too_high = builder.binary(op.LogicalAnd, inexact, negative)
+    too_low = builder.binary(op.LogicalNotEqual, inexact, too_high)
+    return _step(builder, truncated, too_high, too_low, rounding)
 
 
 def _quantize(builder: ir.Builder, value: ir.Value) -> ir.Value:

@@ -1,6 +1,6 @@
 """Builds the loads and stores of one texel of a software image.
 
-A texel is four float32 or four 32 or 64-bit integers. Channels that the image lacks read as 0, 0, 0, 1.
+A texel is four float32 or four 32 or 64-bit integers. Missing channels read as 0, 0, 0, 1.
 Where the format is not a constant, the code chooses among all formats as it runs.
 """
 

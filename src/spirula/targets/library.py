@@ -103,7 +103,7 @@ def _compile(
     """The result is shared by all compilations, which only copy from it."""
     from spirula.targets import precompiled
 
-    ready = precompiled.read(precompiled.key(routine[0], types, fused, hardware))
+    ready = precompiled.read(precompiled.key(routine, types, fused, hardware))
     return ready or translate_routine(routine, types, fused, hardware)
 
 

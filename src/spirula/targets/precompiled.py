@@ -1,7 +1,7 @@
 """Reads the library's common routines as IR, which is ten times as fast as translating them.
 
-scripts/precompile_library.py writes the file. After a header, each line has the keys that it serves,
-a `|`, and one function: its parameters' types, then its steps, all parted by `;`. A step is one of:
+scripts/precompile_library.py writes the file. After a header, each line has the keys that it
+serves, a `|`, and one function: its parameters' types and its steps, parted by `;`. The steps:
 
 | Step | Meaning |
 |---|---|
@@ -22,14 +22,17 @@ import spirula.library
 from spirula import ir
 from spirula.ir import cl, op
 from spirula.ir.effects import CONSTRUCTS
+from spirula.passes.link import Routine
 
 PATH = os.path.join(os.path.dirname(spirula.library.__file__), "precompiled.txt")
 
 _TYPES = {repr(t): t for t in (ir.void, ir.boolean, ir.i32, ir.i64, ir.f32, ir.f64)}
 
 
-def key(path: str, types: tuple[ir.Type, ...], fused: bool, hardware: bool) -> str:
-    return f"{path}({','.join(map(repr, types))}){'+fused' * fused}{'+hardware' * hardware}"
+def key(routine: Routine, types: tuple[ir.Type, ...], fused: bool, hardware: bool) -> str:
+    path, unsigned = routine
+    traits = "+unsigned" * unsigned + "+fused" * fused + "+hardware" * hardware
+    return f"{path}({','.join(map(repr, types))}){traits}"
 
 
 @cache
