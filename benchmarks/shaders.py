@@ -19,7 +19,7 @@ SHADERS = {}
 
 
 def shader(source):
-    """Registers a function that makes the shader's problem. Its `output` comes last of the arrays."""
+    """Registers a function that makes the shader's problem. The last array is the output."""
     return lambda problem: SHADERS.setdefault(problem.__name__, (source, problem))
 
 

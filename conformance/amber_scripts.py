@@ -57,9 +57,10 @@ class Pipeline:
     def run(self, groups, device):
         module = load(*self.shader)
         if self.shader[0] == "OPENCL-C":
-            module[self.entry](
-                *self.kernel_arguments(), grid=groups, group=(1, 1, 1), device=device
-            )
+            # Amber compiles these with clspv, whose first three constants are the group's shape.
+            group = tuple(int(self.constants.get(axis, 1)) for axis in range(3))
+            grid = tuple(map(operator.mul, groups, group))
+            module[self.entry](*self.kernel_arguments(), grid=grid, group=group, device=device)
             return
         description = sp.spirv.reflect(module.spirv, self.constants)
         found = next(e for e in description["entry_points"] if e["name"] == self.entry)

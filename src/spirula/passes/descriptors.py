@@ -126,6 +126,8 @@ class _Lowering:
     def __init__(self, function: ir.Function) -> None:
         self.function = function
         self.choices: dict[ir.Value, tuple[ir.Global, ir.Value]] = {}
+        self.start = ir.Builder(ir.Block())
+        self.pushed: dict[tuple[int, ir.Type], ir.Value] = {}
 
     def run(self, variables: Sequence[ir.Global]) -> None:
         function = self.function
@@ -137,7 +139,7 @@ class _Lowering:
             op.ImageTexelPointer: self.texel,
         }
         rewrite(function, rules)
-        builder = ir.Builder(ir.Block())
+        function.body.instructions[:0] = self.start.block.instructions
         used = {operand for found in function.instructions() for operand in found.operands}
         addresses: dict[ir.Value, ir.Value] = {}
         for variable in filter(used.__contains__, variables):
@@ -145,7 +147,7 @@ class _Lowering:
                 raise CompileError(
                     f"the descriptor {variable.name} is used other than by loading it"
                 )
-            addresses[variable] = self.choose(builder, variable, variable.type, ".address")
+            addresses[variable] = self.choose(self.start, variable, variable.type, ".address")
         substitute(function.blocks, addresses)
         if any(isinstance(v, ir.Parameter) and not v.source for v in used & self.choices.keys()):
             raise CompileError("a descriptor that is selected or stored is not supported")
@@ -221,7 +223,26 @@ class _Lowering:
         chosen = self.choices.get(root(pointer))
         if chosen and chosen[0].constant and not load.flags & ir.VOLATILE:
             load.flags |= ir.INVARIANT
+        if chosen and pointer.type.space == StorageClass.PushConstant:
+            return self.push_constant(chosen[0], load)
         return load
+
+    def push_constant(self, block: ir.Global, load: ir.Instruction) -> ir.Value:
+        """One at a fixed place is loaded once, at the start."""
+        pointer, offset = load.operands[0], 0
+        while isinstance(pointer, ir.Instruction):
+            (scale,), index = pointer.immediates, pointer.operands[1]
+            if not isinstance(index, ir.Constant):
+                return load
+            pointer, offset = pointer.operands[0], offset + index.value * scale
+        if not 0 <= offset <= block.stored.size - load.type.scalar.size * load.type.lanes:
+            return load
+        if (offset, load.type) not in self.pushed:
+            address = self.start.ptr_add(block, offset)
+            self.pushed[offset, load.type] = self.start.load(
+                load.type, address, load.immediates[0], load.flags
+            )
+        return self.pushed[offset, load.type]
 
     def texel(self, builder: ir.Builder, texel: ir.Instruction) -> ir.Value:
         """The image itself takes the place of its address."""

@@ -7,6 +7,9 @@ from collections.abc import Mapping
 from spirula import ir
 from spirula.ir import op
 
+# Values that keep their identity, though their type may change.
+_KEPT = frozenset((ir.Instruction, ir.Parameter, ir.Function, ir.Global, ir.Constant))
+
 
 class TypeMapping:
     """A subclass overrides `new_type` or `new_constant`, which see parts already replaced."""
@@ -40,7 +43,7 @@ class TypeMapping:
         return type
 
     def value(self, value: ir.Value) -> ir.Value:
-        if isinstance(value, ir.Instruction | ir.Parameter | ir.Symbol | ir.Constant):
+        if type(value) in _KEPT:
             return value
         found = self._constants.get(value)
         if found is None:
@@ -61,6 +64,7 @@ class TypeMapping:
         return ir.undefined(type) if isinstance(value, ir.Undefined) else value
 
     def apply(self, module: ir.Module) -> None:
+        types = self._types
         for variable in module.globals:
             pointer = self.type(variable.type)
             assert isinstance(pointer, ir.Pointer)
@@ -73,13 +77,14 @@ class TypeMapping:
                 parameters += block.parameters
                 block.incoming = {b: list(map(self.value, v)) for b, v in block.incoming.items()}
             for instruction in function.instructions():
-                instruction.type = self.type(instruction.type)
-                instruction.operands = tuple([self.value(v) for v in instruction.operands])
+                instruction.type = types.get(instruction.type) or self.type(instruction.type)
+                if not _KEPT.issuperset(map(type, instruction.operands)):
+                    instruction.operands = tuple([self.value(v) for v in instruction.operands])
                 if instruction.opcode == op.Variable:
                     stored, alignment = instruction.immediates
                     stored = self.type(stored)
                     instruction.immediates = (stored, max(alignment, stored.alignment))
-                elif isinstance(instruction, ir.Construct):
+                elif instruction.regions and isinstance(instruction, ir.Construct):
                     parameters += (*instruction.results, *instruction.regions[0].parameters)
             for parameter in parameters:
                 parameter.type = self.type(parameter.type)

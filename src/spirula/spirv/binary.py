@@ -82,7 +82,7 @@ class _Decoder:
                 operands = words[start + 1 + leading : stop]
                 shape = shapes.get(deciding and operands[deciding])
             if shape is None:
-                append(self.instruction(start, stop))
+                append(self.constant(start, stop) or self.instruction(start, stop))
             else:
                 type = words[start + 1] if leading == 2 else 0
                 result = words[start + leading] if leading else 0
@@ -90,6 +90,15 @@ class _Decoder:
                     self.instruction(start, stop)
                 append(Instruction(first & 0xFFFF, type, result, operands, shape, start))
             start = stop
+
+    def constant(self, start: int, stop: int) -> Instruction | None:
+        """A short cut for the many constants of one word."""
+        if self.words[start] == 4 << 16 | op.Constant and stop <= len(self.words):
+            type, result, bits = self.words[start + 1 : stop]
+            kind = self.numbers.get(type)
+            if kind and kind.width <= 32 and result and (shape := self.shapes.get((kind,))):
+                return Instruction(op.Constant, type, result, (bits,), shape, start)
+        return None
 
     def fail(self, message: str) -> FormatError:
         name = grammar.opcode_name(self.words[self.start] & 0xFFFF)

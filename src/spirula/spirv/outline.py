@@ -207,6 +207,9 @@ class Outline(Definitions):
 
     def _outside_function(self, instruction: Instruction) -> None:
         opcode = instruction.opcode
+        if opcode == op.Constant and self._section == DECLARATIONS:
+            self.declarations.append(instruction)
+            return
         require(opcode in grammar.core().forms, "it is not in SPIR-V 1.6 or a known extension")
         section = SECTION.get(opcode, DECLARATIONS + (opcode == op.Function))
         if opcode not in _ANYWHERE:

@@ -14,7 +14,6 @@ from spirula.spirv.tables.enums import (
     Decoration,
     Dim,
     GroupOperation,
-    ImageFormat,
     LinkageType,
     StorageClass,
 )
@@ -194,7 +193,9 @@ class Requirements:
             if capability := _NUMBERS.get((opcode, words[2])):
                 self.capabilities.add(capability)
         elif opcode == op.TypeImage:
-            self._image(*words[3:9])
+            self._image(*words[3:8])
+            if 64 in self._widths.get(words[2], ()):
+                self.capabilities.add(Capability.Int64ImageEXT)
         elif opcode == op.TypePointer:
             access = _NARROW_ACCESS.get(words[2])
             if access and not self._kernel:
@@ -206,9 +207,7 @@ class Requirements:
             if opcode == op.TypeVector and words[3] > 4:
                 self.capabilities.add(Capability.Vector16)
 
-    def _image(
-        self, dim: int, depth: int, arrayed: int, multisampled: int, sampled: int, format: int
-    ) -> None:
+    def _image(self, dim: int, depth: int, arrayed: int, multisampled: int, sampled: int) -> None:
         storage = sampled == 2 and dim != Dim.SubpassData
         needed = (
             self._kernel and Capability.ImageBasic,
@@ -216,6 +215,5 @@ class Requirements:
             storage and _STORAGE_IMAGES.get(dim),
             storage and multisampled and Capability.StorageImageMultisample,
             storage and multisampled and arrayed and Capability.ImageMSArray,
-            format in (ImageFormat.R64i, ImageFormat.R64ui) and Capability.Int64ImageEXT,
         )
         self.capabilities.update(filter(None, needed))

@@ -142,6 +142,9 @@ class _Checker:
 
     def declaration(self, instruction: Instruction) -> None:
         opcode = instruction.opcode
+        if opcode == op.Constant:
+            self.visible.add(instruction.result)
+            return
         if opcode == op.TypeForwardPointer:
             self.defined(instruction.ids)
             self.visible.add(instruction.operands[0])
@@ -270,11 +273,14 @@ class _Checker:
     def block(self, block: Block, function: Function) -> list[int]:
         """Checks a block, and gives the ids that it has made visible."""
         visible, approved, type_of = self.visible, self.approved, self.outline.value_types.get
+        integer = self.outline.integer
         visible.update([phi.result for phi in block.phis])
         for instruction in block.body:
             operands, split = instruction.operands, instruction.shape.split
             ids = operands[:split]
             key = (instruction.opcode, instruction.type, operands[split:], *map(type_of, ids))
+            if instruction.opcode in INDEXING:
+                key += (tuple(map(integer, ids[1:])),)
             if split < 0 or key not in approved or not visible.issuperset(ids):
                 self.current = instruction
                 self.instruction(instruction)

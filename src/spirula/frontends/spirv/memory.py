@@ -104,7 +104,7 @@ def _load(self: Operations, instruction: Instruction) -> ir.Value:
     type = context.types[instruction.type]
     if pointer in context.positions:
         return _load_position(self, instruction, type)
-    operands = (_typed(self, pointer, type),)
+    operands = (self.value(pointer) if context.is_kernel else _typed(self, pointer, type),)
     made = _access(self, instruction, op.Load, operands, type, instruction.literals)
     if instruction.result in context.outline.decorations:
         made.decorations = (made.decorations or {}) | context.decorations(instruction.result)
