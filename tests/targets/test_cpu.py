@@ -52,3 +52,13 @@ def test_each_processor_gets_its_own_vectors(monkeypatch, triple, processor, fea
     (assembly,) = caught.value.args
     assert re.search(product, assembly)
     assert not re.search(r"(call|bl)q?\s+_?(exp|fma)", assembly)
+
+
+def test_opencl_vectors_need_no_alignment_beyond_numpys(tmp_path):
+    path = tmp_path / "copy.cl"
+    path.write_text("kernel void copy(global long16 *a, global long16 *b) { *b = *a + 1; }")
+    memory = np.arange(64)
+    start = (8 - memory.ctypes.data) % 64 // 8
+    a, b = memory[start : start + 16], memory[start + 16 : start + 32]
+    sp.load(path)["copy"](a, b, grid=1, device="cpu")
+    np.testing.assert_array_equal(b, a + 1)

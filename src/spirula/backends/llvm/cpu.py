@@ -7,11 +7,11 @@ from functools import cache
 from llvmlite import binding as llvm
 
 from spirula import ir
-from spirula.backends.llvm import toolchain
+from spirula.backends.llvm import memory, toolchain
 from spirula.backends.llvm.abi import ABI, Rule
 from spirula.backends.llvm.spelling import is_internal
 from spirula.backends.llvm.writer import Writer
-from spirula.ir import simd
+from spirula.ir import op, simd
 
 # Where hardware gathers beat separate loads. Intel's earlier cores were slowed by a microcode fix.
 _FAST_GATHERS = (
@@ -71,7 +71,14 @@ def _estimate_rsqrt(writer: Writer, it: ir.Instruction) -> str:
     return writer.call("llvm.x86.avx512.rsqrt14.ps.512", type, writer.pair(value), *unmasked)
 
 
+def _unaligned(writer: Writer, it: ir.Instruction) -> str | None:
+    """A kernel may claim that a `float8*` is aligned to 32 bytes, which NumPy's arrays are not."""
+    it.immediates = (1,) * len(it.immediates)
+    return memory.RULES[it.opcode](writer, it)
+
+
 _RULES: dict[int, Rule] = {
+    **dict.fromkeys((op.Load, op.Store, op.FillMemory, op.CopyMemorySized), _unaligned),
     **dict.fromkeys((simd.MaskedLoad, simd.MaskedStore, simd.Gather), _masked),
     simd.EstimateRsqrt: _estimate_rsqrt,
 }

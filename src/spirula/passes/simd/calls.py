@@ -23,7 +23,7 @@ from spirula.spirv.tables.enums import StorageClass
 
 # In instructions: a function that is always inlined, and the total for a larger one's copies.
 _SMALL = 24
-_BUDGET = 800
+_BUDGET = 300
 # With pointers, a call hides which arrays are read and keeps local ones out of registers.
 _BUDGET_WITH_POINTERS = 6000
 _OF_THE_KERNEL = frozenset((op.BuiltIn, op.ControlBarrier, *subgroups.OPCODES))

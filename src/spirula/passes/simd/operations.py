@@ -9,7 +9,7 @@ from spirula.ir import op, simd
 from spirula.ir.effects import ATOMICS, EFFECTS, PURE
 from spirula.passes.access import root
 from spirula.passes.simd import memory, subgroups, updates
-from spirula.passes.simd.lanes import Emitter, Lanes, Line, Operand, Recipe
+from spirula.passes.simd.lanes import DIVISIONS, Emitter, Lanes, Line, Operand, Recipe
 from spirula.passes.simd.progressions import is_linear
 from spirula.passes.simd.serial import each_lane
 from spirula.passes.simd.strides import follow
@@ -75,7 +75,9 @@ class Operations:
         if opcode == op.PtrAdd and root(old) in self.survey.interleaved:
             immediates = (immediates[0] * emitter.width,)
         recipe = Recipe(opcode, tuple(operands), immediates, old.flags)
-        line = follow(emitter, old.type, recipe)
+        # A line through a division costs a scalar division and a test, which data does not repay.
+        is_data = opcode in DIVISIONS and old not in self.survey.steering
+        line = None if is_data else follow(emitter, old.type, recipe)
         linear = is_linear(recipe)
         if line or linear or opcode in _DEFERRED:
             lanes = emitter.defer(old.type, self.move_base(recipe), line)

@@ -106,6 +106,11 @@ class Survey:
         self._walk(function.body, [None])
         instructions = function.instructions()
         self.used = {operand for instruction in instructions for operand in instruction.operands}
+        # The values that addresses and branches are worked out from.
+        self.steering: set[ir.Value] = set()
+        for i in reversed(instructions):
+            if i in self.steering or i.opcode in (op.If, op.PtrAdd):
+                self.steering.update(i.operands)
         self.positions = [i for i in instructions if i.opcode == simd.Position]
         # The variables whose lanes can alternate element by element, and that element's size.
         self.interleaved: dict[ir.Value, int] = {}
