@@ -1,6 +1,8 @@
 """The disk cache. A new `Kernel` of the same function knows nothing, as in a new process."""
 
+import linecache
 import os
+import runpy
 import stat
 
 import numpy as np
@@ -61,6 +63,15 @@ def test_whatever_changes_the_code_misses(device, folder, monkeypatch):
     monkeypatch.setattr(cache, "installation", lambda: b"another version")
     launch(caller)
     assert len(builds) == 8
+
+
+def test_a_fault_names_the_line_that_the_kernel_has_now(device, folder, tmp_path):
+    for name, blank_lines in [("one.py", 0), ("one.py", 3), ("two.py", 3)]:
+        path = tmp_path / name
+        path.write_text("\n" * blank_lines + "def poke(x):\n    x[8] = 1\n")
+        linecache.checkcache()
+        with pytest.raises(IndexError, match=f"{name}:{blank_lines + 2}:"):
+            launch(runpy.run_path(str(path))["poke"])
 
 
 @pytest.mark.parametrize(

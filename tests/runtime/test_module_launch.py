@@ -20,7 +20,7 @@ kernel void by_value(global float *out, float3 v, Settings s, ulong big, global 
     out[0] = v.x + 10 * v.y + 100 * v.z;
     out[1] = s.tag + s.count * s.scale.y;
     out[2] = big >> 60;
-    out[3] = optional ? 1 : -1;
+    out[3] = optional ? *optional : -1;
 }
 kernel void where(global int *out) {
     out[get_global_id(1) * get_global_size(0) + get_global_id(0)] =
@@ -102,6 +102,18 @@ def test_one_array_passed_twice(device, module):
         a[:] = 1
         module["alias"](a, other, grid=1)
         assert a[1] == expected
+
+
+def test_a_repeated_launch_sees_each_difference(device, module):
+    source, targets = device.array(np.ones(8, np.float32)), device.zeros((2, 8), np.float32)
+    for row, factor in [(0, 2.0), (0, 2.0), (1, 2.0), (1, 3.0), (0, 2.0)]:
+        targets[:] = 0
+        module["scale"](source, targets[row], factor, 0, grid=8)
+        assert_array_equal(targets.numpy().sum(axis=1), np.eye(2)[row] * 8 * factor)
+    out, vector = device.zeros(4, np.float32), np.float32([1, 2, 3])
+    for vector[0] in (1, 1, 5):
+        module["by_value"](out, vector, (1, 20, (0, 0.5)), 0, None, grid=1)
+        assert out.numpy()[0] == 320 + vector[0]
 
 
 def test_printf(device, module, capsys):

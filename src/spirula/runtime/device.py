@@ -191,7 +191,7 @@ class Device:
 
     def dispatch(self, dispatches: Sequence[Dispatch]) -> None:
         """Queues one launch, and times it for any profile. Call it with the lock held."""
-        if profiles := [watcher for watcher in watchers if watcher.times()]:
+        if profiles := watchers and [watcher for watcher in watchers if watcher.times()]:
             seconds = self.timed(partial(_launch_each, dispatches))
             for profile in profiles:
                 profile.timed(dispatches[0].executable.interface.name, self, seconds)

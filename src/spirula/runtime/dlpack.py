@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _CPU, _CUDA, _CUDA_HOST, _VULKAN, _CUDA_MANAGED = 1, 2, 3, 7, 13
 # NumPy's letter for each `DLDataTypeCode`.
 _KINDS = {0: "i", 1: "u", 2: "f", 5: "c", 6: "b"}
-_READ_ONLY = 1
+_READ_ONLY, _IS_COPIED = 1, 2
 
 
 class _Tensor(ctypes.Structure):
@@ -151,6 +151,8 @@ def export(
     shared = array.copy() if copy else array
     capsule = shared.in_place().__dlpack__(max_version=max_version)
     _open(capsule)[0].device[:] = wanted
+    if copy and (name := _capsule_name(capsule)) != b"dltensor":
+        _Versioned.from_address(_capsule_pointer(capsule, name)).flags |= _IS_COPIED
     with device.lock:
         device.lend(stream)
     return capsule

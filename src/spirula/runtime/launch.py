@@ -115,12 +115,12 @@ class Variant:
             return True
         return bool(self.interface.sites) and not placement.descriptions
 
-    def launch(self, scope: Scope, placement: Placement) -> None:
+    def launch(self, scope: Scope, placement: Placement) -> list[Dispatch]:
         with np.errstate(all="ignore"):
             dispatches = self.dispatches(scope)
         device = self.device
         if not dispatches:
-            return
+            return dispatches
         if self.waits(placement):
             filled = {
                 k
@@ -135,6 +135,7 @@ class Variant:
             from spirula.runtime.dlpack import give_back
 
             give_back(device, placement.values)
+        return dispatches
 
     def _run_and_wait(
         self, dispatches: list[Dispatch], placement: Placement, filled: set[int]
@@ -165,7 +166,8 @@ class Variants:
         self._translate = translate
         self._options = Options(device.target, device.limits, **options)
         self._shelf = None
-        if key is not None and os.environ.get("SPIRULA_CACHE") != "0":
+        off = os.environ.get("SPIRULA_CACHE") == "0" or os.environ.get("SPIRULA_DUMP")
+        if key is not None and not off:
             from spirula.runtime import cache
 
             self._shelf = cache.shelf(key, self._options, device.driver)
@@ -181,7 +183,8 @@ class Variants:
         )
         if not program:
             program = self._build(scope)
-            if self._shelf:
+            # A variant that assumes little would keep other processes from making a faster one.
+            if self._shelf and len(self._variants) < MOST_VARIANTS // 2:
                 self._shelf.add(program)
         variant = self._load(program)
         scope.names["group"] = variant.interface.group

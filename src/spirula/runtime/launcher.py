@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 Launcher = Callable[..., Any]
 _LONGEST_CHAIN = 16
+_MOST_STYLES = 256
 
 
 class Call(NamedTuple):
@@ -96,6 +97,8 @@ class Chain:
             return None
         kinds = tuple(map(type, arguments.values))
         style: Any = (variant, kinds, type(call.grid), call.group is None, call.device)
+        if len(self._seen) > _MOST_STYLES:
+            self._seen.clear()
         self._seen[style] = self._seen.get(style, 0) + 1
         if self._seen[style] != 2:
             return None

@@ -15,8 +15,9 @@ from spirula.runtime.arguments import check_group, check_multiple, choose_device
 from spirula.runtime.arrays import DeviceArray
 from spirula.runtime.device import Device
 from spirula.runtime.launch import Scope, Variant, Variants
-from spirula.runtime.parameters import converter
+from spirula.runtime.parameters import converter, is_by_value
 from spirula.runtime.placement import Placement
+from spirula.runtime.repeats import Repeats
 from spirula.runtime.resources import Image
 
 if TYPE_CHECKING:
@@ -49,18 +50,22 @@ class ModuleKernel:
     def __init__(self, module: Module, name: str) -> None:
         self._module = module
         self.name = name
-        self._unused = [module.translate()]
-        entries = {
-            function.name: (function, entry) for function, entry in self._unused[0].entries()
-        }
+        self._unused = [module.translate(name)]
+        entries = {found.name: (found, entry) for found, entry in self._unused[0].entries()}
         if name not in entries:
-            raise KeyError(f"no kernel is named {name!r}; the module has: {', '.join(entries)}")
+            names = ", ".join(found.name for found, _ in module.translate().entries())
+            raise KeyError(f"no kernel is named {name!r}; the module has: {names}")
         function, entry = entries[name]
         self._group = entry.group
         self._names = [item.name or f"#{k}" for k, item in enumerate(function.parameters)]
         self._converters = list(map(converter, function.parameters))
+        # A NumPy array that is passed by value, alone or in a tuple, may change at one address.
+        self._by_value = [
+            (np.ndarray, tuple) if is_by_value(item) else () for item in function.parameters
+        ]
         self._lock = threading.Lock()
         self._variants: dict[Hashable, Variants] = {}
+        self._repeats = Repeats()
 
     def __repr__(self) -> str:
         return f"<kernel {self.name} of {self._module.name}>"
@@ -76,7 +81,20 @@ class ModuleKernel:
         device: str | Device | None = None,
         constants: Mapping[int, Any] | None = None,
     ) -> None:
-        values = self._convert(arguments)
+        repeatable = not constants and not any(map(isinstance, arguments, self._by_value))
+        key = self._repeats.key((*arguments, grid, group), device) if repeatable else None
+        if not self._repeats.repeat(key):
+            self._launch(self._convert(arguments), grid, group, device, constants or {}, key)
+
+    def _launch(
+        self,
+        values: list[Any],
+        grid: Any,
+        group: Any,
+        device: str | Device | None,
+        constants: Mapping[int, Any],
+        key: Hashable,
+    ) -> None:
         arrays = [value.array if type(value) is Image else value for value in values]
         chosen = choose_device(device, self._names, arrays)
         if chosen.target == "python":
@@ -104,11 +122,13 @@ class ModuleKernel:
         ]
         scope = Scope(placed, triple(axes), shape, chosen.report_address)
         scope.names["rank"] = len(axes)
-        variant = self._select(chosen, shape, constants or {}, scope)
+        variant = self._select(chosen, shape, constants, scope)
         for k in variant.written:
             if not _is_writable(arrays[k]):
                 raise ValueError(f"parameter {self._names[k]!r} is written, but is read-only")
-        variant.launch(scope, placement)
+        dispatches = variant.launch(scope, placement)
+        if not gapped and (chosen.is_host or not placement.hosts):
+            self._repeats.remember(key, chosen, dispatches, variant.waits(placement))
         for k in variant.written & gapped.keys():
             gapped[k][...] = placement.hosts[k]
 
@@ -134,7 +154,7 @@ class ModuleKernel:
         return shape
 
     def _translate(self) -> ir.Module:
-        return self._unused.pop() if self._unused else self._module.translate()
+        return self._unused.pop() if self._unused else self._module.translate(self.name)
 
     def _select(
         self,

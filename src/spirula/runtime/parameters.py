@@ -122,6 +122,13 @@ def _buffer(pointee: ir.Type, declared: str, name: str, value: Any) -> Any:
     return array
 
 
+def is_by_value(parameter: ir.Parameter) -> bool:
+    attributes = parameter.decorations.get(Decoration.FuncParamAttr, ())
+    return FunctionParameterAttribute.ByVal in attributes or not isinstance(
+        parameter.type, ir.Pointer
+    )
+
+
 def converter(parameter: ir.Parameter) -> Converter:
     type, notes = parameter.type, parameter.decorations
     if isinstance(type, ir.Image):
@@ -132,7 +139,7 @@ def converter(parameter: ir.Parameter) -> Converter:
         return _scalar(type)
     if not isinstance(type, ir.Pointer):
         return partial(_packed, type)
-    if FunctionParameterAttribute.ByVal in notes.get(Decoration.FuncParamAttr, ()):
+    if is_by_value(parameter):
         return partial(_packed, notes["pointee"])
     if type.space == StorageClass.Workgroup:
         return partial(_instance, Local)

@@ -28,6 +28,8 @@ from spirula.targets import python
 _NUMBERS = (bool, int, float, complex)
 _CONTAINERS = (list, dict, set, frozenset, range, bytes, bytearray, memoryview, np.void)
 _DEEPEST_TUPLE = 32
+# Each function or object that is passed makes a signature, so old ones must be able to go.
+_MOST_SIGNATURES = 512
 
 
 class Arguments:
@@ -180,6 +182,8 @@ class Specializations:
         placement = Placement(device, arguments.values, in_place)
         signature = arguments.signature(placement)
         known = self._known.setdefault((signature, options), [])
+        if len(self._known) > _MOST_SIGNATURES:
+            del self._known[next(iter(self._known))]
 
         def place(hidden: Sequence[Capture]) -> tuple[Arguments, Signature]:
             nonlocal placement

@@ -84,4 +84,4 @@ class Buffer(Block):
 def array_pool(device: VulkanDevice) -> Pool:
     properties = device.memory_properties
     capacity = _heap_bytes(properties, memory_type(properties, -1, DEVICE_LOCAL))
-    return Pool(lambda nbytes: Buffer(device, nbytes), device.queue.wait, capacity)
+    return Pool(lambda nbytes: Buffer(device, nbytes), device.queue.drain, capacity)

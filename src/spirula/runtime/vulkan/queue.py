@@ -217,6 +217,11 @@ class Queue:
         self._step, self._size, self.room = 0, 1, 1
         self.wait_for(serial)
 
+    def drain(self) -> None:
+        """Waits even for commands that Ctrl-C kept from being counted, so that memory can go."""
+        self.submit()
+        self.wait()
+
     def retire(self, destroy: Callable[[], None]) -> None:
         """Calls `destroy` once all work so far is done. Safe without the lock, as in `__del__`."""
         self._retired.append((self.submitted + 1, destroy))
