@@ -114,10 +114,11 @@ def read(format, data):
         assert spirv.encode(spirv.decode(data)) == data
         spirv.disassemble(data)
     source = inputs.Source("", "llvm" if format == "ll" else format, data)
-    module = inputs.translate([source])
+    reader = inputs.Reader([source])
+    module = reader()
     verify(module)
-    if format != "ll":
-        spirv.reflect(source.spirv_module())
+    for outline in reader.outlines:
+        spirv.reflect(outline)
     if module.flavour == "shader":
         options = Options("cpu")
         computes = all(entry.stage == ExecutionModel.GLCompute for _, entry in module.entries())

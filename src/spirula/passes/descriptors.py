@@ -56,7 +56,8 @@ def _is_combined(type: ir.Type) -> bool:
     return bool(type.parameters[0].dim != Dim.Buffer)
 
 
-def _is_read_only(variable: ir.Global, block: ir.Type) -> bool:
+def is_read_only(variable: ir.Global, block: ir.Type) -> bool:
+    """Whether a variable that holds `block`, or an array of it, is never written."""
     if not isinstance(block, ir.Struct):
         return False
     marked = {(member, key) for member, key, _ in block.decorations}
@@ -82,7 +83,7 @@ def number_arguments(module: ir.Module, options: Options) -> None:
         while isinstance(type, ir.Array):
             count *= type.length if isinstance(type.length, int) else 0
             type = type.element
-        variable.constant = _is_read_only(variable, type)
+        variable.constant = is_read_only(variable, type)
         known = shapes.get(_binding(variable), (0, 0))
         shapes[_binding(variable)] = max(known[0], count), max(known[1], 1 + _is_combined(type))
     if "bindings" in options.extra:
