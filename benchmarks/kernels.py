@@ -210,6 +210,27 @@ def grey_problem(n=8192):
     )
 
 
+def life(cells, out):
+    i, j = sp.global_id(0), sp.global_id(1)
+    n = cells.shape[0]
+    alive = 0
+    for u in range(-1, 2):
+        for v in range(-1, 2):
+            alive += np.int32(cells[(i + u + n) % n, (j + v + n) % n])
+    out[i, j] = np.uint8(1 if alive == 3 or (alive == 4 and cells[i, j] == 1) else 0)
+
+
+def life_problem(n=8192):
+    cells = integers(2, n, n, dtype=np.uint8)
+
+    def expected():
+        part = cells[np.arange(-1, 65)]
+        alive = sum(np.roll(part, (u, v), (0, 1)) for u in (-1, 0, 1) for v in (-1, 0, 1))
+        return ((alive == 3) | (alive == 4) & (part == 1))[1:-1]
+
+    return Problem((cells, zeros(n, n, dtype=np.uint8)), (n, n), expected, slice(64), 0)
+
+
 CASES = [
     Case(saxpy, saxpy_problem),
     Case(mandelbrot, mandelbrot_problem),
@@ -223,4 +244,5 @@ CASES = [
     Case(black_scholes, black_scholes_problem),
     Case(transpose, transpose_problem),
     Case(grey, grey_problem),
+    Case(life, life_problem),
 ]

@@ -114,6 +114,7 @@ class NumbaCuda(_Numba):
     def __init__(self):
         # numba-cuda 0.30 still names this, which NumPy 2.5 removed.
         np.row_stack = np.vstack
+        os.environ["NUMBA_CUDA_LOW_OCCUPANCY_WARNINGS"] = "0"
         from numba import cuda
         from numba.cuda import libdevice
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from spirula import ir, spirv, targets
@@ -24,14 +23,14 @@ _KERNEL_ADDRESSING = (AddressingModel.Physical32, AddressingModel.Physical64)
 class Module:
     """Get one from `spirula.load` or `Kernel.module`.
 
-    `translate` gives fresh IR at each call. `spirv` is the binary of a module that was loaded from
-    one piece of SPIR-V, and `shader` tells whether that is Vulkan's flavour. `key` is a hash of
-    the inputs, for the disk cache.
+    `translate(entry=None)` gives fresh IR at each call. `spirv` is the binary of a module that was
+    loaded from one piece of SPIR-V, and `shader` tells whether that is Vulkan's flavour. `key` is a
+    hash of the inputs, for the disk cache.
     """
 
     def __init__(
         self,
-        translate: Callable[[], ir.Module],
+        translate: Callable[..., ir.Module],
         name: str,
         spirv: bytes | None = None,
         shader: bool = False,
@@ -89,7 +88,7 @@ class Module:
         options = Options(
             target, entry=entry, arguments=arguments, text=text, optimize=optimize, extra=extra
         )
-        return targets.build(self.translate(), options)
+        return targets.build(self.translate(entry), options)
 
     def compile(self, target: str, *, text: bool | None = None, **options: Any) -> bytes:
         """The code for a target.
@@ -131,32 +130,13 @@ def load(*sources: Input, include_dirs: Sequence[str] = (), defines: Sequence[st
         else inputs.from_file(source, include_dirs, defines)
         for source in sources
     )
-    name, translate = ", ".join(source.name for source in read), partial(inputs.translate, read)
+    name, reader = ", ".join(source.name for source in read), inputs.Reader(read)
     key = "".join(hashlib.sha256(source.data).hexdigest() for source in read)
-    if len(read) > 1 or read[0].format == "llvm":
-        return Module(_Eager(translate), name, key=key)
-    parsed = read[0].spirv_module()
-    spirv.check(parsed)
+    if len(read) > 1 or not reader.outlines:
+        return Module(reader, name, key=key)
+    parsed, data = reader.outlines[0].module, read[0].data
     model = next(i for i in parsed.instructions if i.opcode == op.MemoryModel)
-    data = read[0].data
     if parsed.text or parsed.byte_order != "<":
         parsed.byte_order = "<"
         data = spirv.encode(parsed)
-    return Module(translate, name, data, model.operands[0] not in _KERNEL_ADDRESSING, key)
-
-
-class _Eager:
-    """Translates at once, so that bad input is refused on loading, and gives that IR first."""
-
-    def __init__(self, translate: Callable[[], ir.Module]) -> None:
-        self.translate = translate
-        self.ready = [translate()]
-
-    def __call__(self) -> ir.Module:
-        try:
-            return self.ready.pop()
-        except IndexError:
-            return self.translate()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _Eager, (self.translate,)
+    return Module(reader, name, data, model.operands[0] not in _KERNEL_ADDRESSING, key)

@@ -30,11 +30,11 @@ def front(module: ir.Module, options: Options) -> Iterator[Pass]:
     pointers, positions come from `BuiltIn`, and each parameter of an entry point has a `source`.
     `Index`, `Check`, `Print` and the `cl` and `glsl` operations remain.
     """
+    if options.entry:
+        yield "entries.select_entry"
     if is_python(module):
         yield from _python(module, options)
-        return
-    yield "entries.select_entry"
-    if module.flavour == "shader":
+    elif module.flavour == "shader":
         from spirula.targets import shaders
 
         yield from shaders.lower(module, options)

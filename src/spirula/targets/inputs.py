@@ -7,9 +7,9 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spirula import ir, spirv
 from spirula.errors import CompileError, FormatError
@@ -101,24 +101,34 @@ def _compile_glsl(
         return output.read_bytes()
 
 
-def translate(sources: Sequence[Source]) -> ir.Module:
-    """The IR of the inputs, linked."""
-    with headroom:
-        return _translate(sources)
+class Reader:
+    """Reads and checks the inputs once, and then gives their linked IR anew at each call.
 
+    Given an entry point's name, it may leave out what that one does not use.
+    """
 
-def _translate(sources: Sequence[Source]) -> ir.Module:
-    modules = []
-    if llvm := [source.data for source in sources if source.format == "llvm"]:
-        from spirula.frontends import llvm as llvm_front_end
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = sources
+        self.read_llvm: Callable[[str | None], ir.Module] | None = None
+        with headroom:
+            if llvm := [source.data for source in sources if source.format == "llvm"]:
+                from spirula.frontends.llvm import prepare
 
-        modules.append(llvm_front_end.translate(llvm))
-    if others := [source for source in sources if source.format != "llvm"]:
-        from spirula.frontends import spirv as spirv_front_end
+                self.read_llvm = prepare(llvm)
+            self.outlines = [spirv.check(s.spirv_module()) for s in sources if s.format != "llvm"]
 
-        modules += [spirv_front_end.translate(source.spirv_module()) for source in others]
-    if len(modules) == 1:
-        return modules[0]
-    from spirula.passes.combine_modules import combine_modules
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Reader, (self.sources,)
 
-    return combine_modules(modules)
+    def __call__(self, entry: str | None = None) -> ir.Module:
+        with headroom:
+            modules = [self.read_llvm(None if self.outlines else entry)] if self.read_llvm else []
+            if self.outlines:
+                from spirula.frontends.spirv import translate
+
+                modules += map(translate, self.outlines)
+        if len(modules) == 1:
+            return modules[0]
+        from spirula.passes.combine_modules import combine_modules
+
+        return combine_modules(modules)

@@ -1,8 +1,8 @@
 """Chooses a thread's tile of work-items and the group's shape, from a model of one GPU core.
 
 In a clock, a core serves one cache line to a subgroup, issues a few instructions and gets a few
-bytes from memory, so the slowest of these sets the time. Each thread also costs a start. A larger tile shares loads and
-starts, but leaves fewer threads, and must win clearly.
+bytes from memory, so the slowest of these sets the time. Each thread also costs a start. A larger
+tile shares loads and starts, but leaves fewer threads, and must win clearly.
 """
 
 from __future__ import annotations
@@ -30,9 +30,11 @@ _WIDEST = 16
 _ISSUED_A_CLOCK = 4
 _BYTES_A_CLOCK = 13
 _START = 12
-_CLEAR_WIN = 0.85
-_FEWEST_THREADS = 1 << 16
-_MOST_CODE = 12_000
+_UNHIDDEN = 0.5  # The share of the time for cache lines that overlaps with nothing else.
+_CLEAR_WIN = 0.88
+_NEARLY = 0.95
+_FEW_THREADS = 1 << 15  # So few that a large GPU runs at half its speed.
+_MOST_CODE = 8000
 _MOST_CARRIED = 80
 _UNKNOWN_TURNS = 8
 _MATHS_FUNCTION = 12
@@ -59,26 +61,33 @@ def choose(kernel: Kernel, function: ir.Function, may_merge: bool) -> Plan:
     model, grid = _Model(kernel, function), (*kernel.grid, 1)[:2]
     flat = kernel.entry.rank == 1
     groups = _GROUPS[:1] if flat or kernel.limits.group_size < 256 else _GROUPS
-    best, least = ((1, 1), groups[0]), math.inf
-    crowded = False
-    for tile in _TILES if may_merge and not model.uneven else _TILES[:1]:
-        if tile != (1, 1) and not model.fits(tile, grid):
-            continue
-        for group in groups:
-            cost = model.cost(tile, (min(group[0], _LANES), max(_LANES // group[0], 1)))
-            if cost >= least * _CLEAR_WIN:
-                continue
-            if tile == (1, 1) or math.prod(kernel.grid) >= math.prod(tile) * _FEWEST_THREADS:
-                best, least = (tile, group), cost
-            else:
-                crowded = True
-    tile, group = best
-    if crowded:
-        kernel.assume(f"grid[0] * grid[1] * grid[2] < {8 * math.prod(kernel.grid)}")
+    tiles = _TILES[1:] if may_merge and not model.uneven else ()
+    costs = {
+        (tile, group): model.cost(tile, (min(group[0], _LANES), max(_LANES // group[0], 1)))
+        for tile in (_TILES[0], *(tile for tile in tiles if model.fits(tile, grid)))
+        for group in groups
+    }
+    items = math.prod(kernel.grid)
+    slowed = {(t, g): c * (1 + _FEW_THREADS * math.prod(t) / items) for (t, g), c in costs.items()}
+    tile, group = _simplest(slowed)
+    if (tile, group) != _simplest(costs):
+        kernel.assume(f"grid[0] * grid[1] * grid[2] < {16 * items}")
     if tile != (1, 1):
-        kernel.assume(f"grid[0] * grid[1] * grid[2] >= {math.prod(tile) * _FEWEST_THREADS // 2}")
+        least = min(items // 16, math.prod(tile) * _FEW_THREADS)
+        kernel.assume(f"grid[0] * grid[1] * grid[2] >= {least}")
+    if tile == _TILES[-1]:
+        # It needs so many registers that few groups fit a core, and smaller ones fill it better.
+        group = group[0], max(group[1] // 2, 1)
     fits = all(size <= most for size, most in zip(group, kernel.limits.group_shape, strict=False))
     return Plan(tile, (*group, 1) if group != _GROUPS[0] and fits else None)
+
+
+def _simplest(costs: dict[tuple[Pair, Pair], float]) -> tuple[Pair, Pair]:
+    """The first plan that is nearly the best, or the very first unless that is clearly beaten."""
+    first, least = next(iter(costs)), min(costs.values())
+    if least >= _CLEAR_WIN * costs[first]:
+        return first
+    return next(plan for plan, cost in costs.items() if least >= _NEARLY * cost)
 
 
 class _Model:
@@ -170,6 +179,10 @@ class _Model:
         self.streams[key].offsets.add(kernel.evaluate(table, known))
 
     def fits(self, tile: Pair, grid: tuple[int, ...]) -> bool:
+        # A long row pays only where it takes that many work-items to fill one access.
+        steps = (abs(stream.steps[0] or _WIDEST) for stream in self.streams.values())
+        if tile[0] > 4 and tile[0] * min(steps, default=_WIDEST) > _WIDEST:
+            return False
         long_enough = all(size == 1 or n >= 8 * size for size, n in zip(tile, grid, strict=True))
         return (
             long_enough
@@ -185,7 +198,8 @@ class _Model:
             issued += stream.weight * count
             lines += stream.weight * count * _lines(stream, tile, lanes, width)
         items = math.prod(tile)
-        return (max(lines, issued / _ISSUED_A_CLOCK, self.streamed * items) + _START) / items
+        slowest = max(lines, issued / _ISSUED_A_CLOCK, self.streamed * items)
+        return (slowest + _UNHIDDEN * lines + _START) / items
 
 
 def _copies(counts: dict[tuple[bool, ...], Any], tile: Pair) -> float:

@@ -27,7 +27,7 @@ from spirula.passes.polynomials import (
 from spirula.passes.ranges.conditions import COMPARISONS, read_comparison
 from spirula.spirv.tables.enums import BuiltIn
 
-_DECIDABLE = frozenset((*COMPARISONS, cl.s_min, cl.s_max, op.Index, op.SMod, op.UMod))
+_DECIDABLE = frozenset((*COMPARISONS, cl.s_min, cl.s_max, op.Index))
 
 
 class Edge(NamedTuple):

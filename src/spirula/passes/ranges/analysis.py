@@ -25,6 +25,7 @@ from spirula.spirv.tables.enums import BuiltIn
 ARITHMETIC = frozenset((op.IAdd, op.ISub, op.IMul, op.SNegate, op.ShiftLeftLogical))
 _UNSIGNED = {op.FloorDivide: op.UDiv, op.SMod: op.UMod}
 _INT32 = WHOLE[ir.i32]
+_MOST_WRAPS = 2
 
 
 class _Arrival(NamedTuple):
@@ -44,6 +45,8 @@ class Analysis:
         self.replaced: dict[ir.Value, ir.Value] = {}
         # The divisions whose operands are not negative, with the divisor if the host knows it.
         self.natural: dict[ir.Value, str] = {}
+        # The remainders whose quotient is known to lie in a short range.
+        self.wraps: dict[ir.Value, range] = {}
         instructions = function.instructions()
         self.conditions = Conditions(instructions)
         self.offsets = self._find_offsets(instructions)
@@ -329,6 +332,7 @@ class Analysis:
         natural = self._is_natural(left)
         if instruction.opcode == op.SMod:
             self._between(atom, None, add(divisor, ONE, -1))
+            self._find_wraps(instruction, divisor, natural)
         else:
             self._quotient(atom, self.table.of(left), divisor)
         if natural or instruction.opcode == op.SMod:
@@ -337,6 +341,18 @@ class Analysis:
             instruction.opcode = _UNSIGNED[instruction.opcode]
             from_host = top_atom(divisor) < 0 and any(divisor) and self.function.entry
             self.natural[instruction] = self.table.text(divisor) if from_host else ""
+
+    def _find_wraps(self, remainder: ir.Instruction, divisor: Polynomial, natural: bool) -> None:
+        """`(i + 1) % n` is a comparison and a subtraction, which is rarely needed."""
+        dividend = self.table.of(remainder.operands[0])
+        least, most = self.interval(remainder.operands[1])
+        if least == most and least.bit_count() == 1:
+            return
+        for limit in range(1, _MOST_WRAPS + 2):
+            below = add(add(number(-1), divisor, limit), dividend, -1)
+            if self.prover.prove(below, *([] if natural else [add(dividend, divisor)])):
+                self.wraps[remainder] = range(0 if natural else -1, limit)
+                return
 
     def _quotient(self, atom: int, dividend: Polynomial, divisor: Polynomial) -> None:
         remainder = add(dividend, multiply(divisor, {(atom,): 1}), -1)

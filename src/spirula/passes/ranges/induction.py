@@ -26,6 +26,10 @@ class Carried(NamedTuple):
     direction: int
 
 
+def _width(interval: Interval) -> int:
+    return interval[1] - interval[0]
+
+
 class Induction:
     def __init__(
         self,
@@ -65,6 +69,7 @@ class Induction:
             elif right is parameter:
                 low = max(low, self.estimate(left, {})[0] + gap)
         following = [jump.operands[position] for jump in self.jumps]
+        best = Carried(whole, 0)
         for least, most in (
             (first[0], high),
             (low, first[1]),
@@ -76,10 +81,12 @@ class Induction:
                 continue
             guess = {parameter: inside}
             found = hull([first, *(self.estimate(value, guess) for value in following)])
-            if found != whole and within((max(found[0], low), min(found[1], high)), inside):
+            if _width(found) < _width(best.interval) and within(
+                (max(found[0], low), min(found[1], high)), inside
+            ):
                 directions = {self._direction(value, parameter, inside) for value in following}
-                return Carried(found, directions.pop() if len(directions) == 1 else 0)
-        return Carried(whole, 0)
+                best = Carried(found, directions.pop() if len(directions) == 1 else 0)
+        return best
 
     def _direction(self, following: ir.Value, parameter: ir.Value, inside: Interval) -> int:
         if not isinstance(following, ir.Instruction) or following.opcode not in (op.IAdd, op.ISub):

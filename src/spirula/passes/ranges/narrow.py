@@ -111,7 +111,9 @@ class _Narrower:
             if flags and old not in self.analysis.offsets and not all(map(self.fits, old.operands)):
                 flags &= ~ir.NO_SIGNED_WRAP
         operands = tuple([self.operand(builder, value, wide) for value in old.operands])
-        if type is ir.i32 and (divisor := self.analysis.natural.get(old)):
+        if old in self.analysis.wraps:
+            self.new[old] = _wrap(builder, operands[0], operands[1], self.analysis.wraps[old])
+        elif type is ir.i32 and (divisor := self.analysis.natural.get(old)):
             self.new[old] = self.divide(builder, opcode, operands, divisor)
         elif type is not old.type or (EFFECTS.get(opcode) == PURE and not old.decorations):
             self.new[old] = builder.emit(opcode, type, operands, old.immediates, flags)
@@ -145,3 +147,17 @@ class _Narrower:
         if opcode == op.UDiv:
             return quotient
         return builder.binary(op.ISub, operands[0], builder.binary(op.IMul, quotient, operands[1]))
+
+
+def _wrap(builder: ir.Builder, value: ir.Value, divisor: ir.Value, quotients: range) -> ir.Value:
+    """The remainder of a division whose quotient is in the range.
+
+    Each sum is used only where it cannot wrap, so it is flagged, and stays a polynomial.
+    """
+    for _ in range(1, quotients.stop):
+        less = builder.binary(op.ISub, value, divisor, ir.NO_SIGNED_WRAP)
+        value = builder.select(builder.compare(op.SLessThan, value, divisor), value, less)
+    if quotients.start < 0:
+        more = builder.binary(op.IAdd, value, divisor, ir.NO_SIGNED_WRAP)
+        value = builder.select(builder.compare(op.SLessThan, value, 0), more, value)
+    return value
