@@ -18,6 +18,7 @@ from spirula.ir.rewrite import rewrite
 from spirula.passes.access import is_object, may_alias, root, uses_by_root
 from spirula.passes.entries import host_value
 from spirula.passes.reductions import REDUCTIONS, blind_updates
+from spirula.passes.simd.storage import is_shared
 
 # In bytes. A larger copy is worth its clearing and merging only for as many work-items.
 _ALWAYS_COPIED = 16 << 10
@@ -51,7 +52,7 @@ def relieve_atomics(function: ir.Function, options: Options, totals_allowed: boo
         pure = EFFECTS.get(instruction.opcode) == PURE and instruction.opcode != simd.Position
         if pure and all(v in invariant or isinstance(v, ir.Constant) for v in instruction.operands):
             invariant.add(instruction)
-    plain = {i for i in instructions if i.opcode in REDUCTIONS and _is_shared(root(i.operands[0]))}
+    plain = {i for i in instructions if i.opcode in REDUCTIONS and is_shared(root(i.operands[0]))}
     for array in list(function.parameters):
         updates = uses.get(array, [])
         if not updates or not blind.issuperset(updates):
@@ -82,10 +83,6 @@ def _as_addition(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     else:
         step = builder.unary(op.SNegate, old.operands[3])
     return builder.append(op.AtomicIAdd, old.type, (*old.operands[:3], step))
-
-
-def _is_shared(pointer: ir.Value) -> bool:
-    return isinstance(pointer.type, ir.Pointer) and pointer.type.space == ir.shared_pointer.space
 
 
 def _are_apart(updates: list[ir.Instruction]) -> bool:
@@ -130,7 +127,7 @@ def _stands_alone(
     others = [other for other in uses if other is not array]
     if function.entry.rank:
         return not any(may_alias(array, other) for other in others)
-    others = [other for other in others if other.type.size and not _is_shared(other)]
+    others = [other for other in others if other.type.size and not is_shared(other)]
     if not all(map(is_object, others)):
         return False
     names = [_array_name(v) for v in others if isinstance(v, ir.Parameter) and v.source != "report"]

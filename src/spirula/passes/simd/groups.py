@@ -12,9 +12,11 @@ from collections.abc import Callable
 from spirula import ir
 from spirula.ir import op
 from spirula.ir.rewrite import rewrite
+from spirula.ir.types import align_up
 from spirula.passes.simd import resume
 from spirula.passes.simd.plan import Plan
 from spirula.passes.simd.positions import Layout
+from spirula.passes.simd.storage import is_shared
 from spirula.passes.simd.thread import Positions, Thread, count_up, new_function
 from spirula.spirv.tables.enums import BuiltIn, FunctionControl, MemorySemantics, Scope
 
@@ -69,10 +71,15 @@ class Groups:
         self.rows = _rows(thread.body.layout, thread.body.plan)
         self.resumes = resumes
         self.cleared: list[tuple[ir.Value, int]] = []
-        for variable in [v for v in module.globals if v.type.space == ir.shared_pointer.space]:
+        for variable in [v for v in module.globals if is_shared(v)]:
             module.globals.remove(variable)
             size, alignment = variable.stored.size, max(variable.alignment, resume.ALIGNMENT)
-            memory = self.builder.variable(ir.Array(ir.i8, size), alignment, variable.type)
+            # Inactive lanes write back what they read, up to a vector past either end.
+            margin = align_up(8 * thread.body.plan.width, alignment)
+            padded = ir.Array(ir.i8, size + 2 * margin)
+            memory = self.builder.ptr_add(
+                self.builder.variable(padded, alignment, variable.type), margin
+            )
             thread.values[variable] = memory
             if variable.initializer:
                 self.cleared.append((memory, size))

@@ -1,7 +1,7 @@
 """Loads and stores at addresses that differ between lanes.
 
 An address with a `Line` takes whole vectors where its guard holds, and goes lane by lane elsewhere.
-An inactive lane never writes. It may read, but only in a page that an active lane reads too.
+An inactive lane changes nothing. It may read, but only in a page that an active lane reads too.
 """
 
 from __future__ import annotations
@@ -169,7 +169,7 @@ def _safe_in_every_lane(emitter: Emitter, value: Lanes) -> Lanes:
 
 
 def store(emitter: Emitter, pointer: Operand, value: Operand, alignment: int, own: bool) -> None:
-    """`own` says that the address is in a variable, where each lane's element exists."""
+    """`own` says that no other thread sees this memory, and that each lane's element exists."""
     type, mask = value.type, emitter.mask
 
     def last_wins(address: ir.Value) -> None:

@@ -12,6 +12,7 @@ from spirula.passes.simd import memory, subgroups, updates
 from spirula.passes.simd.lanes import DIVISIONS, Emitter, Lanes, Line, Operand, Recipe
 from spirula.passes.simd.progressions import is_linear
 from spirula.passes.simd.serial import each_lane
+from spirula.passes.simd.storage import is_shared
 from spirula.passes.simd.strides import follow
 from spirula.passes.simd.survey import Survey, runs_lane_by_lane
 
@@ -153,7 +154,8 @@ class Operations:
             return self.copy(old, pointer, value)
         if value.type is ir.boolean:
             value = Lanes(ir.i8, emitter.apply(ir.i8, Recipe(op.Select, (value, _ONE, _ZERO))))
-        own = root(old.operands[0]) in self.survey.interleaved
+        base = root(old.operands[0])
+        own = base in self.survey.interleaved or is_shared(base)
         memory.store(emitter, pointer, value, old.immediates[0], own)
         return None
 

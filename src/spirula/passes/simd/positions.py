@@ -17,6 +17,7 @@ from spirula.ir.rewrite import copy_instructions, rewrite
 from spirula.passes.entries import host_value
 from spirula.passes.positions import derive_positions
 from spirula.passes.simd import subgroups
+from spirula.passes.simd.storage import is_shared
 from spirula.spirv.tables.enums import BuiltIn
 
 Shape = tuple[int, int, int]
@@ -55,7 +56,7 @@ def lay_out(module: ir.Module, function: ir.Function, options: Options) -> Layou
     grouped = not entry.independent and (
         across
         or not kinds <= _SAME_IN_ALL_GROUPS
-        or any(variable.type.space == ir.shared_pointer.space for variable in module.globals)
+        or any(map(is_shared, module.globals))
         or any(instruction.opcode == op.ControlBarrier for instruction in instructions)
     )
     if across:

@@ -16,8 +16,8 @@ _LARGEST_HEAP = 1 << 28
 _ALIGNMENT = 256
 
 
-def is_per_work_item(value: ir.Value) -> bool:
-    return isinstance(value, ir.Global) and value.type.space == StorageClass.Private
+def is_shared(pointer: ir.Value) -> bool:
+    return isinstance(pointer.type, ir.Pointer) and pointer.type.space == StorageClass.Workgroup
 
 
 def localize_globals(module: ir.Module) -> None:
@@ -33,7 +33,7 @@ def localize_globals(module: ir.Module) -> None:
                 replaced[value] = builder.emit(
                     value.operation, value.type, operands, value.immediates
                 )
-            elif isinstance(value, ir.Global) and is_per_work_item(value):
+            elif isinstance(value, ir.Global) and value.type.space == StorageClass.Private:
                 replaced[value] = builder.variable(value.stored, value.alignment, value.type)
                 if value.initializer:
                     builder.store(replaced[value], value.initializer)
