@@ -131,7 +131,7 @@ def test_files_as_windows_saves_them(spirula, tmp_path, name, options):
     original.write_bytes(b"\xef\xbb\xbf" + original.read_bytes().replace(b"\n", b"\r\n"))
     assert spirula(f"compile {name}{options} --target opencl") == clean
     renamed = original.rename(tmp_path / f"mon modèle{original.suffix.upper()}")
-    moved = spirula("compile --target opencl", f"{renamed}{options}")
+    moved = spirula("compile --target opencl", f"{renamed.name}{options}")
     assert disassembly(moved).replace(renamed.name, name) == disassembly(clean)
 
 

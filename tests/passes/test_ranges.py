@@ -67,8 +67,19 @@ def halved(x, out):
 
 @pytest.mark.parametrize(
     "function",
-    [plain, guarded, returns_early, clamped, conditional, periodic, triangular, stepping, backwards, halved],
-)  # fmt: skip
+    [
+        plain,
+        guarded,
+        returns_early,
+        clamped,
+        conditional,
+        periodic,
+        triangular,
+        stepping,
+        backwards,
+        halved,
+    ],
+)
 def test_checks_and_wide_integers_go(function, device):
     code = run(function, floats(37), floats(37), grid=37, device=device)
     assert code.checks == 0

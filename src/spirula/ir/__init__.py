@@ -26,6 +26,7 @@ from spirula.ir.code import (
     Parameter,
     Site,
     Symbol,
+    accessed_type,
     walk,
 )
 from spirula.ir.types import (
@@ -114,6 +115,7 @@ __all__ = [
     "Value",
     "Vector",
     "Void",
+    "accessed_type",
     "boolean",
     "cl",
     "composite",

@@ -237,6 +237,11 @@ class Module:
         return ((function, function.entry) for function in self.functions if function.entry)
 
 
+def accessed_type(access: Instruction) -> Type:
+    """The type that a load, store or atomic reads or writes."""
+    return access.operands[-1].type if access.type is void else access.type
+
+
 def walk(blocks: Sequence[Block], found: list[Instruction] | None = None) -> list[Instruction]:
     """Every instruction in the blocks, each construct before its contents."""
     if found is None:

@@ -123,7 +123,7 @@ def _is_plain(loop: ir.Instruction, uses: list[ir.Instruction]) -> bool:
     bounds = counted(loop)
     if bounds is None or any(use.opcode not in (op.Load, op.Store) for use in uses):
         return False
-    if len({use.operands[1].type if use.opcode == op.Store else use.type for use in uses}) > 1:
+    if len(set(map(ir.accessed_type, uses))) > 1:
         return False
     for instruction in loop.regions[0].instructions:
         if instruction.opcode == op.Store and instruction in uses:

@@ -4,6 +4,7 @@ import pytest
 import spirula as sp
 from spirula import ir
 from spirula.ir import op
+from spirula.passes.gpu import cost
 from tests.conftest import DEVICES
 from tests.passes.optimizer import floats, optimize_small_launches, random, run
 
@@ -21,7 +22,8 @@ def add(x, y, out):
 
 @pytest.mark.parametrize("dtype", ["f4", "f8", "f2", "u1", "i2", "i8", "c8"])
 @pytest.mark.parametrize("length", [256, 259])
-def test_neighbours_are_loaded_together(gpu, dtype, length):
+def test_neighbours_are_loaded_together(gpu, dtype, length, monkeypatch):
+    monkeypatch.setattr(cost, "_CLEAR_WIN", 1)
     x, y, out = (abs(floats(length)).astype(dtype) for _ in range(3))
     code = run(add, x, y, out, grid=length, device=gpu)
     assert code.merged

@@ -72,7 +72,7 @@ class _Combiner:
 
     def place(self, access: ir.Instruction, open_: dict[Any, _Cluster]) -> None:
         opcode = access.opcode
-        type = access.operands[1].type if opcode == op.Store else access.type
+        type = ir.accessed_type(access)
         root, offset = self.table.address(access.operands[0])
         key = (opcode, type, root, variable_part(offset))
         plain = isinstance(type, ir.Number) and (

@@ -162,7 +162,7 @@ class _Model:
             steps = [0, 0]
         key = access if apart else (block, root, is_store, variable_part(add(offset, known, -1)))
         if key not in self.streams:
-            size = (access.operands[-1] if is_store else access).type.size
+            size = ir.accessed_type(access).size
             whole_rows = all(
                 kernel.example(table.meanings[a]) * c % _WIDEST == 0
                 for monomial, c in offset.items()

@@ -6,20 +6,16 @@ are. A long one that walks along an array takes four turns at a time.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
-
 from spirula import ir
 from spirula.ir import op
-from spirula.ir.rewrite import copy_instructions
 from spirula.passes.fold_branches import copy_folded
 from spirula.passes.gpu.kernel import Kernel
 from spirula.passes.loops import Counted, contains, counted, escapes
 from spirula.passes.polynomials import Polynomials, as_number, split, top_atom
+from spirula.passes.unrolling import TURNS_AT_ONCE, unroll_ahead, unroll_whole
 
 _MOST_TURNS = 11
 _MOST_INSTRUCTIONS = 4000
-_TURNS_AT_ONCE = 4
 _SMALL_BODY = 80
 
 
@@ -68,9 +64,9 @@ class _Unroller:
         turns = self.turns(bounds, min(_MOST_TURNS, self.room // len(inside)))
         if turns is not None:
             self.room -= len(turns) * len(inside)
-            _unroll_whole(builder, loop, bounds, turns)
+            unroll_whole(builder, loop, bounds, turns)
         elif len(inside) <= _SMALL_BODY and any(self.is_walking(load, bounds) for load in loads):
-            _unroll_ahead(builder, loop, bounds)
+            unroll_ahead(builder, loop, bounds)
         else:
             return False
         self.changed = True
@@ -94,62 +90,5 @@ class _Unroller:
         _, offset = self.table.address(load.operands[0])
         step = as_number(split(offset, self.table.atoms.get(bounds.counter, 0))[0])
         start = bounds.start
-        aligned = isinstance(start, ir.Constant) and start.value % _TURNS_AT_ONCE == 0
+        aligned = isinstance(start, ir.Constant) and start.value % TURNS_AT_ONCE == 0
         return aligned and bounds.step == 1 and step is not None and 0 < step < 16
-
-
-def _turn(
-    builder: ir.Builder,
-    loop: ir.Construct,
-    bounds: Counted,
-    counter: ir.Value,
-    carried: Sequence[ir.Value],
-) -> list[ir.Value]:
-    """Builds one turn without its guard, and gives the values that it carries on."""
-    (body,) = loop.regions
-    scope = builder.begin(op.Scope)
-    scope.results = [ir.Parameter(parameter.type) for parameter in body.parameters]
-    copies: dict[Any, Any] = {**dict(zip(body.parameters, carried, strict=True)), loop: scope}
-    copies[bounds.counter] = counter
-    builder.enter_region(scope)
-    copy_instructions(builder, [i for i in body.instructions if i is not bounds.guard], copies)
-    builder.leave()
-    for jump in ir.walk(scope.regions):
-        if jump.opcode == op.Continue and jump.immediates[0] is scope:
-            jump.opcode = op.Exit
-    return list(scope.results)
-
-
-def _unroll_whole(builder: ir.Builder, loop: ir.Construct, bounds: Counted, turns: range) -> None:
-    (body,) = loop.regions
-    whole = builder.begin(op.Scope)
-    whole.results = loop.results
-    builder.enter_region(whole)
-    carried: Sequence[ir.Value] = loop.operands
-    for turn in turns:
-        carried = _turn(builder, loop, bounds, ir.constant(bounds.counter.type, turn), carried)
-    copies: dict[Any, Any] = {**dict(zip(body.parameters, carried, strict=True)), loop: whole}
-    head = body.instructions[: body.instructions.index(bounds.guard)]
-    copy_instructions(builder, [*head, bounds.finish], copies)
-    builder.leave()
-
-
-def _unroll_ahead(builder: ir.Builder, loop: ir.Construct, bounds: Counted) -> None:
-    """Builds a loop that takes several turns at once, and leaves the last few to the original."""
-    position = loop.regions[0].parameters.index(bounds.counter)
-    flags = ir.NO_SIGNED_WRAP
-    # Rounding down cannot overflow, and the start is a multiple too.
-    last = builder.binary(op.BitwiseAnd, bounds.stop, -_TURNS_AT_ONCE)
-    ahead = builder.begin(op.Loop, loop.operands)
-    carried: list[ir.Value] = list(builder.enter_region(ahead).parameters)
-    counter = carried[position]
-    builder.exit_unless(builder.compare(op.SLessThan, counter, last), ahead, carried)
-    for turn in range(_TURNS_AT_ONCE):
-        carried = _turn(
-            builder, loop, bounds, builder.binary(op.IAdd, counter, turn, flags), carried
-        )
-    carried[position] = builder.binary(op.IAdd, counter, _TURNS_AT_ONCE, flags)
-    builder.continue_(ahead, carried)
-    builder.leave()
-    loop.operands = tuple(ahead.results)
-    loop.decorations = {"remainder": True}
