@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -132,7 +133,9 @@ def test_files_as_windows_saves_them(spirula, tmp_path, name, options):
     assert spirula(f"compile {name}{options} --target opencl") == clean
     renamed = original.rename(tmp_path / f"mon modèle{original.suffix.upper()}")
     moved = spirula("compile --target opencl", f"{renamed.name}{options}")
-    assert disassembly(moved).replace(renamed.name, name) == disassembly(clean)
+    # A fault's code is a hash of its place.
+    before, after = (re.sub(r"\d{12,}", "", disassembly(code)) for code in (clean, moved))
+    assert after.replace(renamed.name, name) == before
 
 
 @pytest.mark.parametrize(

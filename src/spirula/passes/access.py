@@ -47,11 +47,20 @@ def is_object(pointer: ir.Value) -> bool:
 
 
 def infer_access(function: ir.Function) -> None:
-    """Notes "", "read" or "write" on each pointer parameter."""
+    """Notes "", "read" or "write" on each pointer parameter.
+
+    In a Python kernel, whose overlaps are known, it also flags the loads that nothing can change.
+    """
     uses = uses_by_root(function)
-    for parameter in function.parameters:
-        if isinstance(parameter.type, ir.Pointer):
-            parameter.decorations["access"] = _access(uses.get(parameter, []), parameter)
+    pointers = [p for p in function.parameters if isinstance(p.type, ir.Pointer)]
+    for pointer in pointers:
+        pointer.decorations["access"] = _access(uses.get(pointer, []), pointer)
+    if function.entry and function.entry.rank:
+        written = [pointer for pointer in pointers if pointer.decorations["access"] == "write"]
+        for pointer in pointers:
+            if not any(may_alias(pointer, other) for other in written):
+                for use in uses.get(pointer, ()):
+                    use.flags |= ir.INVARIANT if use.opcode == op.Load else 0
 
 
 def _access(uses: list[ir.Instruction], pointer: ir.Value) -> str:
