@@ -17,6 +17,7 @@ from scripts.tools import ROOT
 
 OUTPUT = ROOT / "src/spirula/library/coefficients.py"
 PRECISION = {32: 24, 64: 53}
+UPPER_HALF = 21
 mp.mp.prec = 200
 
 
@@ -115,7 +116,7 @@ FITS = {
 # A constant as a sum of positive pieces: the significant bits of each piece, for each width.
 # A short piece has an exact product with the integers that it meets.
 SPLITS = {
-    "LN2": (mp.log(2), {32: (15, 24), 64: (41, 53)}),
+    "LN2": (mp.log(2), {32: (15, 24), 64: (UPPER_HALF, 53)}),
     "LOG10_2": (mp.log10(2), {32: (15, 24), 64: (41, 53)}),
     "LN10": (mp.log(10), {32: (24, 24), 64: (53, 53)}),
     "LOG2_E": (1 / mp.log(2), {32: (24, 24), 64: (53, 53)}),
@@ -130,16 +131,16 @@ def rounded(value, bits, rounding="n"):
     return float(mp.fadd(value, 0, prec=bits, rounding=rounding))
 
 
-def remez(fit, terms):
-    """The coefficients, highest first, and the largest weighted error."""
-    count = 24 * terms
+def remez(fit, terms, fixed=()):
+    """The `terms` coefficients that follow the `fixed` ones, and the largest weighted error."""
+    count = 24 * (terms + len(fixed))
     middle, radius = (mp.mpf(fit.low) + fit.high) / 2, (mp.mpf(fit.high) - fit.low) / 2
     grid = [middle - radius * mp.cospi(mp.mpf(2 * k + 1) / (2 * count)) for k in range(count)]
-    values = [fit.function(x) for x in grid]
+    values = [fit.function(x) - mp.polyval([0, *fixed], x, asc=False) * x**terms for x in grid]
     weights = [abs(fit.weight(x)) for x in grid]
     # Starting off centre keeps the first reference away from a zero of the weight.
     reference = [(3 * k + 1) * count // (3 * terms + 3) for k in range(terms + 1)]
-    for _ in range(8):
+    for _ in range(6):
         rows = [
             [*(grid[i] ** power for power in reversed(range(terms))), (-1) ** k / weights[i]]
             for k, i in enumerate(reference)
@@ -156,6 +157,24 @@ def remez(fit, terms):
         while len(reference) > terms + 1:
             reference.pop(0 if sizes[reference[0]] < sizes[reference[-1]] else -1)
     return coefficients, max(sizes)
+
+
+def derive(fit, terms, width):
+    """The coefficients, highest first, and the error.
+
+    A GPU's instruction has room for the upper half of a float64, and a whole one takes two more
+    instructions. So leading coefficients are cut to that, while the others can make up for it.
+    """
+    short = []
+    coefficients, error = remez(fit, terms)
+    allowed = max(1.25 * error, 2.0**-57 if error > 2.0**-65 else 0)
+    while width == 64 and len(coefficients) > 2:
+        tried = [*short, rounded(coefficients[0], UPPER_HALF)]
+        rest, worse = remez(fit, len(coefficients) - 1, tried)
+        if worse > allowed:
+            break
+        short, coefficients, error = tried, rest, worse
+    return [*short, *(rounded(value, PRECISION[width]) for value in coefficients)], error
 
 
 def pieces(value, lengths):
@@ -197,8 +216,7 @@ def generate():
     for name, fit in FITS.items():
         rows, errors = {}, []
         for width, terms in fit.terms.items():
-            coefficients, error = remez(fit, terms)
-            rows[width] = [rounded(value, PRECISION[width]) for value in coefficients]
+            rows[width], error = derive(fit, terms, width)
             errors.append(f"2**{float(mp.log(error, 2)):.1f}")
         lines += [f"# {fit.comment}", f"# Error: {', '.join(errors)}", *table(name, rows), ""]
     for name, (value, lengths) in SPLITS.items():
