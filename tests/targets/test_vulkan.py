@@ -144,6 +144,31 @@ def test_a_load_that_no_work_item_reaches_touches_nothing(in_loop):
     assert kernel.run(np.zeros(8, np.int64), np.array([1 << 44]))[0].tolist() == [1] * 8
 
 
+def test_accesses_of_different_types_to_one_address_stay_in_order():
+    kernel = Kernel(2, size=32)
+    builder = kernel.builder
+    address = kernel.element(0, ir.f32)
+    same = builder.ptr_add(address, builder.load(ir.i32, kernel.pointers[1]), 4)
+    before = builder.load(ir.i32, same)
+    builder.store(address, ir.constant(ir.f32, 1.0))
+    builder.store(same, builder.binary(op.IAdd, before, builder.load(ir.i32, same)))
+    found, _ = kernel.run(np.arange(32, dtype=np.int32), np.zeros(1, np.int32))
+    np.testing.assert_array_equal(found, np.arange(32) + np.float32(1).view(np.int32))
+
+
+def test_a_barrier_passes_data_through_global_memory():
+    kernel = Kernel(1, size=256)
+    builder, own = kernel.builder, kernel.element(0, ir.i32)
+    other = builder.ptr_add(kernel.pointers[0], builder.binary(op.BitwiseXor, kernel.index, 255), 4)
+    for _ in range(3):
+        value = builder.load(ir.i32, other)
+        builder.barrier()
+        builder.store(own, builder.binary(op.IAdd, value, 1))
+        builder.barrier()
+    (found,) = kernel.run(np.arange(1024, dtype=np.int32), groups=4)
+    np.testing.assert_array_equal(found, (np.arange(1024) ^ 255) + 3)
+
+
 def test_the_optimisers_hints_reach_the_driver():
     kernel = Kernel(2)
     builder, quad = kernel.builder, ir.Vector(ir.f32, 4)

@@ -35,18 +35,13 @@ _ORDERINGS = {
 _RELAXED = ir.constant(ir.i32, MemorySemantics.None_)
 
 
-def value_type(atomic: ir.Instruction) -> ir.Type:
-    """The type of what an atomic operation finds in memory."""
-    return atomic.operands[-1].type if atomic.opcode == op.AtomicStore else atomic.type
-
-
 def emulate_atomics(module: ir.Module, native: Native) -> None:
     """Replaces each atomic operation for which `native` is false."""
 
     def emulate(builder: ir.Builder, atomic: ir.Instruction) -> ir.Value | None:
         if native(atomic):
             return atomic
-        pointer, type = atomic.operands[0], value_type(atomic)
+        pointer, type = atomic.operands[0], ir.accessed_type(atomic)
         if type.size < 4:
             return on_word(builder, atomic, *bits.containing_word(builder, pointer))
         return on_word(builder, atomic, pointer, ir.zero(bits.integer_of(type)))
@@ -74,7 +69,7 @@ def on_word(
     builder: ir.Builder, atomic: ir.Instruction, pointer: ir.Value, shift: ir.Value
 ) -> ir.Value | None:
     """Does an atomic operation on the field at bit `shift` of a word, which has `shift`'s type."""
-    opcode, type, word = atomic.opcode, value_type(atomic), shift.type
+    opcode, type, word = atomic.opcode, ir.accessed_type(atomic), shift.type
     count = 4 if opcode in _COMPARING else 3
     _, scope, *semantics = atomic.operands[:count]
     result: ir.Value

@@ -66,7 +66,7 @@ class BackingArray:
         word = ir.i32
         whole_vectors = True
         for access in accesses:
-            type = access.operands[-1].type if access.type is ir.void else access.type
+            type = ir.accessed_type(access)
             if access.opcode in (op.Load, op.Store):
                 whole_vectors &= access.immediates[0] >= type.size
             elif self.concurrent:
@@ -204,7 +204,7 @@ class BackingArray:
                 builder.store(pointer, bits.replace_field(builder, old, shift, value))
 
     def atomic(self, builder: ir.Builder, atomic: ir.Instruction) -> ir.Value | None:
-        offset, type = atomic.operands[0], atomics.value_type(atomic)
+        offset, type = atomic.operands[0], ir.accessed_type(atomic)
         if not self.concurrent:
             old = self.load(builder, type, offset, 0)
             self.store(builder, atomics.updated(builder, atomic, old), offset, 0)

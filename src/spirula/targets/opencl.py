@@ -15,7 +15,7 @@ from spirula.backends.spirv.opencl.module import write
 from spirula.ir import cl, op
 from spirula.ir.interface import Options, Program
 from spirula.passes.arguments import describe
-from spirula.passes.atomics import emulate_atomics, value_type
+from spirula.passes.atomics import emulate_atomics
 from spirula.passes.memory_intrinsics import expand_memory_intrinsics
 from spirula.passes.scalarize import scalarize
 from spirula.spirv.tables.enums import ExecutionMode
@@ -62,7 +62,7 @@ def _is_native(instruction: ir.Instruction) -> bool:
 
 
 def _emulate_atomics(module: ir.Module) -> None:
-    emulate_atomics(module, lambda atomic: value_type(atomic) in (ir.i32, ir.i64))
+    emulate_atomics(module, lambda atomic: ir.accessed_type(atomic) in (ir.i32, ir.i64))
 
 
 def _forbid_contraction(module: ir.Module) -> None:

@@ -117,13 +117,13 @@ def _is_odd_access(instruction: ir.Instruction) -> bool:
     """Whether this is a load or store of anything but aligned numbers of 32 bits or more."""
     if instruction.opcode != op.Load and instruction.opcode != op.Store:
         return False
-    scalar = (instruction.operands[1] if instruction.type is ir.void else instruction).type.scalar
+    scalar = ir.accessed_type(instruction).scalar
     return not (isinstance(scalar, ir.Number) and 4 <= scalar.size <= instruction.immediates[0])
 
 
 def _has_atomic(limits: Limits, atomic: ir.Instruction) -> bool:
     pointer = atomic.operands[0].type
-    type = atomic.operands[-1].type if atomic.type is ir.void else atomic.type
+    type = ir.accessed_type(atomic)
     if atomic.opcode != op.AtomicFAddEXT:
         return type is ir.i32 or type is ir.i64
     shared = isinstance(pointer, ir.Pointer) and pointer.space == StorageClass.Workgroup

@@ -82,8 +82,7 @@ def _compare(writer: OpenCLWriter, comparison: ir.Instruction) -> int:
 
 def _atomic(writer: OpenCLWriter, atomic: ir.Instruction) -> int:
     pointer, *others = atomic.operands
-    type = others[-1].type if atomic.type is ir.void else atomic.type
-    type = ir.i32 if atomic.opcode in _FLAGS else type
+    type = ir.i32 if atomic.opcode in _FLAGS else ir.accessed_type(atomic)
     if type.size == 8 and atomic.opcode in (op.AtomicLoad, op.AtomicStore, op.AtomicExchange):
         writer.out.capabilities.add(Capability.Int64Atomics)
     words = writer.cast(pointer, type), *map(writer.operand, others)

@@ -70,7 +70,7 @@ def _semantics(mask: int, allowed: int = _ACQUIRE | _RELEASE) -> int:
 
 def _atomic(writer: VulkanWriter, atomic: ir.Instruction) -> int:
     opcode, (pointer, scope, semantics, *values) = atomic.opcode, atomic.operands
-    type = values[0].type if opcode == op.AtomicStore else atomic.type
+    type = ir.accessed_type(atomic)
     shared = _is_shared(pointer)
     if type is ir.i64:
         writer.require("shared_atomic_int64" if shared else "atomic_int64", "a 64-bit atomic")
