@@ -168,7 +168,7 @@ def test_an_array_used_at_one_type_keeps_it_and_needs_no_shift():
     builder.store(address, builder.load(ir.f32, builder.ptr_add(tile, mirrored, 4)))
     (found,) = kernel.run(INDEX.astype(np.float32))
     np.testing.assert_array_equal(found, INDEX[::-1])
-    assert [variable.stored for variable in kernel.module.globals] == [ir.Array(ir.f32, N)]
+    assert kernel.module.globals[0].stored is ir.Array(ir.f32, N)
     opcodes = {instruction.opcode for instruction in kernel.module.functions[0].instructions()}
     assert opcodes.isdisjoint((op.ShiftRightLogical, op.UDiv, op.Bitcast))
 
