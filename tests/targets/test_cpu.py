@@ -62,3 +62,38 @@ def test_opencl_vectors_need_no_alignment_beyond_numpys(tmp_path):
     a, b = memory[start : start + 16], memory[start + 16 : start + 32]
     sp.load(path)["copy"](a, b, grid=1, device="cpu")
     np.testing.assert_array_equal(b, a + 1)
+
+
+def test_only_a_table_that_never_changes_is_shared_by_the_lanes(tmp_path):
+    path = tmp_path / "tables.comp"
+    path.write_text(
+        """#version 450
+        layout(local_size_x = 20) in;
+        layout(binding = 0) buffer Out { int values[]; };
+        const int squares[6] = int[](0, 1, 4, 9, 16, 25);
+        int changing[3] = int[](7, 8, 9);
+        void main() {
+            uint i = gl_GlobalInvocationID.x;
+            changing[i % 2] = 0;
+            values[i] = squares[i % 6] + changing[i % 3];
+        }"""
+    )
+    out, i = np.zeros(40, np.int32), np.arange(40)
+    sp.load(path)["main"](out, grid=40, device="cpu")
+    np.testing.assert_array_equal(out, (i % 6) ** 2 + (i % 3 != i % 2) * (7 + i % 3))
+
+
+def test_generic_pointers_know_their_space(tmp_path):
+    path = tmp_path / "spaces.cl"
+    path.write_text(
+        """int kind(int *p) { return *p + (to_global(p) ? 100 : 0) + (to_local(p) ? 1000 : 0); }
+        kernel void spaces(global int *out) {
+            local int shared[16];
+            int i = get_global_id(0), own = 2;
+            shared[i] = 1;
+            out[i] = kind(i % 3 == 0 ? (int *)&out[i] : (int *)&shared[i]) + kind(&own);
+        }"""
+    )
+    out = np.zeros(16, np.int32)
+    sp.load(path)["spaces"](out, grid=16, group=16, device="cpu")
+    np.testing.assert_array_equal(out, np.where(np.arange(16) % 3, 1003, 102))

@@ -5,6 +5,14 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from spirula.ir.effects import CONVERGENT, PURE, READS, WRITES, define
+from spirula.ir.interface import Limits
+
+LIMITS = Limits(
+    group_shape=(1024, 1024, 1024),
+    shared_bytes=1 << 20,
+    push_constant_bytes=1 << 20,
+    subgroup_size=32,
+)
 
 
 class Machine(NamedTuple):

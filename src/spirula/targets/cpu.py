@@ -11,26 +11,15 @@ from spirula import ir
 from spirula.backends.llvm import arithmetic, cpu, toolchain, writer
 from spirula.errors import CompileError
 from spirula.ir import cl, op, simd
-from spirula.ir.interface import Interface, Limits, Options, Program
-from spirula.passes.arguments import describe
-from spirula.passes.dead_code import clean_function, remove_dead_code
-from spirula.passes.flatten import flatten
-from spirula.passes.limits import symbols_used
+from spirula.ir.interface import Limits, Options, Program
+from spirula.passes.dead_code import remove_dead_code
 from spirula.passes.promote_variables import promote_variables
-from spirula.passes.simd import contention, groups, prepare, storage, subgroups, survey
-from spirula.passes.simd.arithmetic import replace_missing_operations
+from spirula.passes.simd import storage, subgroups
 from spirula.passes.simd.calls import inline_most_calls
-from spirula.passes.simd.fields import join_fields
-from spirula.passes.simd.intervals import use_intervals
-from spirula.passes.simd.plan import make_plan
-from spirula.passes.simd.positions import lay_out
-from spirula.passes.simd.thread import Body, Thread
-from spirula.passes.simd.unroll import unroll_loops
+from spirula.passes.simd.kernel import make_thread
 from spirula.passes.subgroups import OPCODES as SUBGROUP_OPCODES
 from spirula.targets import compute, library, pipeline
 from spirula.targets.pipeline import Pass
-
-LIMITS = Limits(1024, (1024, 1024, 1024), 1 << 20, 1 << 20, subgroups.SIZE)
 
 # The vectoriser's output needs little from LLVM but its code generator.
 _LLVM_PASSES = ("always_inliner", "simplify_cfg", "jump_threading", "loop_rotate", "simplify_cfg")
@@ -41,7 +30,7 @@ def build(module: ir.Module, options: Options) -> Program:
     machine: simd.Machine = options.extra.get("machine") or cpu.host()
     options = options._replace(extra={**options.extra, "machine": machine})
     if options.limits == Limits():
-        options = options._replace(limits=LIMITS)
+        options = options._replace(limits=simd.LIMITS)
     pipeline.run(module, options, _passes(module, options))
     text = writer.write(module, cpu.CPU(machine))
     code = toolchain.compile_text(text, cpu.generator(machine), _LLVM_PASSES, options.text)
@@ -78,7 +67,7 @@ def _passes(module: ir.Module, options: Options) -> Iterator[Pass]:
         yield storage.localize_globals
         yield "scalarize.scalarize"
     yield from compute.TRIM
-    yield _make_thread
+    yield lambda module: make_thread(module, _kernel(module), options)
 
 
 def _is_native(machine: simd.Machine, instruction: ir.Instruction) -> bool:
@@ -100,51 +89,3 @@ def _kernel(module: ir.Module) -> ir.Function:
         names = ", ".join(kernel.name for kernel in kernels)
         raise CompileError(f"cpu compiles one entry point at a time; choose one of: {names}")
     return kernels[0]
-
-
-def _make_thread(module: ir.Module, options: Options) -> None:
-    """Replaces the kernel by the flat function that each thread runs."""
-    kernel, machine = _kernel(module), options.extra["machine"]
-    layout = lay_out(module, kernel, options)
-    prepare.simplify_branches(kernel)
-    if use_intervals(kernel, layout):
-        prepare.simplify_branches(kernel)
-    clean_function(kernel)
-    plan = make_plan(kernel, layout, machine, options)
-    if plan.width > 1:
-        steps = plan.steps(kernel)
-        join_fields(kernel, plan.steps(kernel) if unroll_loops(kernel, steps) else steps)
-    resumes = groups.lower_barriers(kernel, layout, plan)
-    deferred = contention.relieve_atomics(kernel, options, totals_allowed=not resumes)
-    prepare.prepare_divergent(kernel, survey.divergent(kernel, plan))
-    clean_function(kernel)
-    module.notes["interface"] = _describe(kernel, options)
-
-    scalar = [function for function in module.functions if function is not kernel]
-    module.functions = []
-
-    def finish(function: ir.Function) -> None:
-        part = ir.Module()
-        part.functions.append(function)
-        promote_variables(part)
-        clean_function(function)
-        if replace_missing_operations(function, machine):
-            clean_function(function)
-        flatten(part)
-        module.functions.append(function)
-
-    body = Body(kernel, layout, plan, machine, finish)
-    thread = Thread(body, module.notes["interface"], deferred)
-    thread.build(groups.Groups(module, thread, resumes).run if layout.group else None)
-    finish(thread.function)
-    storage.move_large_variables(module, thread.function)
-    for symbol in symbols_used(thread.function):
-        if isinstance(symbol, ir.Function) and symbol in scalar:
-            finish(symbol)
-
-
-def _describe(kernel: ir.Function, options: Options) -> Interface:
-    """The thread's function divides the grid itself, so a launch is a single dispatch."""
-    assert kernel.entry
-    kernel.entry.groups = ("1", "1", "1")
-    return describe(kernel, options)

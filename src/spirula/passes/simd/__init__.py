@@ -1,6 +1,6 @@
 """Turns a kernel into a function that one CPU thread runs, with work-items as vector lanes.
 
-In the order of their work:
+`kernel` runs the steps. In the order of their work:
 
 | Module | Job |
 |---|---|

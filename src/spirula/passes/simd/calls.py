@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from spirula import ir
 from spirula.ir import op
-from spirula.ir.rewrite import rewrite
+from spirula.ir.rewrite import copy_blocks, rewrite
 from spirula.passes import subgroups
 from spirula.passes.dead_code import clean_function
 from spirula.passes.inline import inline_calls
@@ -64,7 +64,6 @@ class Callees:
     def __init__(self, plan: Plan, finish: Callable[[ir.Function], None]) -> None:
         self.plan = plan
         self.finish = finish
-        self.results: dict[ir.Function, list[ir.Parameter]] = {}
         self.versions: dict[tuple[ir.Function, int, tuple[_Shape, ...]], ir.Function] = {}
 
     def call(self, emitter: Emitter, callee: ir.Function, arguments: Sequence[Operand]) -> ir.Value:
@@ -89,12 +88,15 @@ class Callees:
     def build(
         self, caller: Emitter, callee: ir.Function, shapes: list[_Shape], passed: list[ir.Value]
     ) -> ir.Function:
-        if callee not in self.results:
-            self.results[callee] = _return_scalars(callee)
-            prepare.simplify_branches(callee)
-            divergent = survey.divergent(callee, self.plan, set(callee.parameters))
-            prepare.prepare_divergent(callee, divergent)
-        results = self.results[callee]
+        # The original may be called lane by lane too, so it must stay as it is.
+        original, callee = callee, ir.Function(callee.name, callee.parameters, callee.result)
+        callee.blocks = copy_blocks(original.blocks, {})
+        results = _return_scalars(callee)
+        varying: set[ir.Value] = {
+            p for p, (varies, _) in zip(callee.parameters, shapes, strict=True) if varies
+        }
+        prepare.simplify_branches(callee)
+        prepare.prepare_divergent(callee, survey.divergent(callee, self.plan, varying))
         mask, full, *parameters = (ir.Parameter(value.type) for value in passed)
         result = ir.Struct([caller.wide(value.type) for value in results])
         version = ir.Function(callee.name, (mask, full, *parameters), result)
@@ -107,7 +109,6 @@ class Callees:
                 Lanes(old.type, new) if stride is None else Lanes(old.type, line=Line(new, stride))
             )
             values[old] = lanes if varies else new
-        varying = {old for old, value in values.items() if isinstance(value, Lanes)}
         found = survey.Survey(callee, self.plan, varying, results)
         vectors = vectorize(emitter, found, values, {}, self.call)
         emitter.return_(emitter.construct(result, vectors))

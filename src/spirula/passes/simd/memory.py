@@ -17,11 +17,11 @@ from spirula.passes.simd.serial import each_lane, each_lane_quickly, reader
 
 _PAGE = 4096
 # Up to this many elements apart, whole vectors and a shuffle beat separate loads.
-_WIDEST_STRIDE = 4
+WIDEST_STRIDE = 4
 
 
 def _elements_apart(line: Line | None, type: ir.Type) -> int | None:
-    if line and line.stride % type.size == 0 and abs(line.stride) <= _WIDEST_STRIDE * type.size:
+    if line and line.stride % type.size == 0 and abs(line.stride) <= WIDEST_STRIDE * type.size:
         return line.stride // type.size
     return None
 

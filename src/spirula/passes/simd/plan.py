@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from spirula import ir
@@ -14,13 +15,18 @@ from spirula.passes import affine, uniformity
 from spirula.passes.access import root
 from spirula.passes.loops import contains
 from spirula.passes.simd import subgroups
+from spirula.passes.simd.memory import WIDEST_STRIDE
 from spirula.passes.simd.positions import Layout
 from spirula.spirv.tables.enums import BuiltIn
 
-_WIDEST = 64
+_NARROWEST, _WIDEST = 4, 64
 _BAND = 16
-# In instructions: a body up to this long is built twice, for whole vectors and for the rest.
-_LONGEST_DUPLICATED = 400
+# Another axis must be this much cheaper to win over the last, along which memory usually runs.
+_NOT_LAST = 1.5
+# In instructions. A body is built twice, for whole vectors and for the rest, up to the second.
+_SHORT_BODY, _LONGEST_DUPLICATED, _LONGEST_WIDENED = 50, 400, 1600
+# In bytes for each work-item. Larger ones would push each other out of the cache.
+_SMALL_ARRAYS = 256
 _POLLING = (
     op.AtomicLoad, op.AtomicExchange, op.AtomicCompareExchange, op.AtomicCompareExchangeWeak,
     op.AtomicFlagTestAndSet,
@@ -59,36 +65,31 @@ class Plan(NamedTuple):
 def make_plan(
     function: ir.Function, layout: Layout, machine: simd.Machine, options: Options
 ) -> Plan:
-    instructions = function.instructions()
+    instructions, group = function.instructions(), layout.group
     weights = dict(_weigh(function.body, 1))
-    group, reads = layout.group, [i for i in instructions if i.opcode == simd.Position]
-    steps = {
-        position: affine.strides(instructions, {i for i in reads if i.immediates == position})
-        for position in _candidates(reads, layout, options)
+    reads = [instruction for instruction in instructions if instruction.opcode == simd.Position]
+    choices = {
+        axis: _Axis(function, weights, {i for i in reads if i.immediates == (kind, axis)})
+        for kind, axis in _candidates(reads, layout, options)
     }
-    best = min(steps, key=lambda at: _access_cost(weights, steps[at]) * (1.5 if at[1] else 1))
-    axes = (best[1], *(axis for axis in layout.axes if axis != best[1]))
-    moving = {i for i in reads if i.immediates == best}
-    varying = uniformity.divergent(function, lambda v: v in moving or v.opcode == op.Variable)
-    work = [
-        i for i in instructions if i in varying and abs(steps[best].get(i, math.inf)) == math.inf
-    ]
-    size = _element_size(work, weights)
+    best = min(choices, key=lambda axis: choices[axis].cost() * (_NOT_LAST if axis else 1))
+    axes, along = (best, *(axis for axis in layout.axes if axis != best)), choices[best]
+    size = along.element_size()
     native = machine.vector_bytes // size
     if layout.subgroups:
         width = native = subgroups.SIZE
     elif _is_serial(function, instructions, options):
-        width = native = 1
+        width = 1
     else:
-        width = _choose_width(weights, steps[best], varying, native, machine)
+        width = along.width(native, machine)
         if group:
-            extent = math.prod(group) if layout.linear else group[axes[0]]
-            width = min(width, max(4, 1 << (extent - 1).bit_length())) if extent > 1 else 1
+            extent = math.prod(group) if layout.linear else group[best]
+            width = min(width, max(_NARROWEST, 1 << (extent - 1).bit_length())) if extent > 1 else 1
     waits = any(instruction.opcode == op.ControlBarrier for instruction in instructions)
     twice = width > 1 and not waits and len(instructions) <= _LONGEST_DUPLICATED
-    tail = min(width, max(native, 4)) if twice else 0
-    down = steps.get((best[0], axes[1])) if len(axes) > 1 and not group else None
-    band = _BAND if down is not None and _rows_share_lines(weights, steps[best], down) else 1
+    tail = min(width, max(native, _NARROWEST)) if twice else 0
+    down = choices.get(axes[1]) if len(axes) > 1 and not group else None
+    band = _BAND if down and along.shares_lines(down) else 1
     return Plan(axes, width, tail, 8 * size, bool(group), layout.linear, band)
 
 
@@ -122,78 +123,85 @@ def _weigh(block: ir.Block, weight: int) -> Iterator[tuple[ir.Instruction, int]]
             yield from _weigh(region, weight * 16 if instruction.opcode == op.Loop else weight)
 
 
-def _is_scattered(access: ir.Instruction, steps: dict[ir.Value, float]) -> bool:
-    return abs(steps.get(access.operands[0], 0)) > 4 * affine.accessed_size(access)
+class _Axis:
+    """What a kernel looks like with lanes along the positions that are `moving`."""
 
+    def __init__(
+        self, function: ir.Function, weights: dict[ir.Instruction, int], moving: set[ir.Instruction]
+    ) -> None:
+        self.function = function
+        self.weights = weights
+        self.moving = moving
+        self.steps = affine.strides(list(weights), moving)
+        self.accesses = [instruction for instruction in weights if instruction.opcode in _ACCESSES]
 
-def _rows_share_lines(
-    weights: dict[ir.Instruction, int], along: dict[ir.Value, float], down: dict[ir.Value, float]
-) -> bool:
-    """Whether the next row wants cache lines that a whole row would push out first, as it does in
-    a transposition or a matrix product."""
-    return any(
-        i.opcode in _ACCESSES
-        and not _is_scattered(i, down)
-        and (_is_scattered(i, along) or (weight > 1 and i.operands[0] in along))
-        for i, weight in weights.items()
-    )
+    @cached_property
+    def varying(self) -> set[ir.Value]:
+        return uniformity.divergent(
+            self.function, lambda v: v in self.moving or v.opcode == op.Variable
+        )
 
+    def apart(self, access: ir.Instruction) -> float:
+        """The distance between neighbouring lanes' addresses, in elements."""
+        return abs(self.steps.get(access.operands[0], 0)) / affine.accessed_size(access)
 
-def _access_cost(weights: dict[ir.Instruction, int], steps: dict[ir.Value, float]) -> float:
-    cost = 1.0
-    for instruction, weight in weights.items():
-        if instruction.opcode in _ACCESSES:
-            apart = abs(steps.get(instruction.operands[0], 0)) / affine.accessed_size(instruction)
-            cost += weight * (1 if apart <= 1 else 2 if apart <= 4 else 8)
-    return cost
+    def is_scattered(self, access: ir.Instruction) -> bool:
+        return self.apart(access) > WIDEST_STRIDE
 
+    def is_gather(self, access: ir.Instruction) -> bool:
+        pointer = access.operands[0]
+        unknown = pointer in self.varying and pointer not in self.steps
+        return self.is_scattered(access) or (unknown and root(pointer).opcode != op.Variable)
 
-def _element_size(work: list[ir.Instruction], weights: dict[ir.Instruction, int]) -> int:
-    """The size of the numbers that most of the work is on, which masks should match."""
-    numbers = [i for i in work if isinstance(i.type, ir.Number)]
-    wide = sum(weights[i] for i in numbers if i.type.size == 8)
-    return 8 if 2 * wide > sum(weights[i] for i in numbers) else 4
+    def cost(self) -> float:
+        return 1 + sum(
+            self.weights[i] * (8 if self.is_scattered(i) else 2 if self.apart(i) > 1 else 1)
+            for i in self.accesses
+        )
 
+    def shares_lines(self, down: _Axis) -> bool:
+        """Whether the next row wants cache lines that a whole row would push out first, as it does
+        in a transposition or a matrix product."""
+        return any(
+            self.is_scattered(access) or (self.weights[access] > 1 and self.apart(access))
+            for access in self.accesses
+            if not down.is_scattered(access)
+        )
 
-def _choose_width(
-    weights: dict[ir.Instruction, int],
-    steps: dict[ir.Value, float],
-    varying: set[ir.Value],
-    native: int,
-    machine: simd.Machine,
-) -> int:
-    """More vectors hide the latency of each operation, until they no longer fit the registers."""
-    heaviest = max(weights.values())
-    hot = [i for i, weight in weights.items() if weight == heaviest]
-    gathers = sum(i.opcode in _ACCESSES and _is_gather(i, steps, varying) for i in hot)
-    parting = any(
-        i.opcode == op.Exit and i.immediates[0].opcode == op.Loop for i in hot if i in varying
-    )
-    sums = sum(isinstance(i.type, ir.Float) and i.opcode != op.Load for i in hot if i in varying)
-    if parting and gathers > 1 and sums < 2 * gathers:
-        # Each work-item walks its own run of memory and does little else, as in a sparse product.
-        return 1
-    private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
-    if gathers and heaviest == 1 and len(weights) <= _LONGEST_DUPLICATED // 8:
-        return max(native, 16)
-    if gathers or private > 256 or len(weights) > 4 * _LONGEST_DUPLICATED:
-        return max(native, 8)
-    if heaviest == 1 and all(affine.accessed_size(i) == 1 for i in hot if i.opcode in _ACCESSES):
-        return min(_WIDEST, machine.vector_bytes)
-    turns = (i.operands for i in hot if i.opcode == op.Continue)
-    sizes = [sum(max(v.type.size, 4) for v in values if v in varying) for values in turns]
-    carried = max(sizes, default=0) * native / machine.vector_bytes
-    # A loop that lanes leave one by one also carries a mask and a result.
-    roomy = heaviest > 1 and 4 * (carried + 2 * parting + 1) <= machine.registers
-    return min(_WIDEST, native * (4 if roomy else 2))
+    def element_size(self) -> int:
+        """The size of the numbers that most of the work is on, which masks should match."""
+        work = [
+            (instruction.type.size, weight)
+            for instruction, weight in self.weights.items()
+            if isinstance(instruction.type, ir.Number)
+            and instruction in self.varying
+            and self.steps.get(instruction, affine.IRREGULAR) == affine.IRREGULAR
+        ]
+        return 8 if sum(weight if size == 8 else -weight for size, weight in work) > 0 else 4
 
-
-def _is_gather(
-    access: ir.Instruction, steps: dict[ir.Value, float], varying: set[ir.Value]
-) -> bool:
-    pointer = access.operands[0]
-    unknown = pointer in varying and pointer not in steps and root(pointer).opcode != op.Variable
-    return unknown or _is_scattered(access, steps)
+    def width(self, native: int, machine: simd.Machine) -> int:
+        """More vectors hide each operation's latency, until they no longer fit the registers."""
+        weights, varying = self.weights, self.varying
+        heaviest = max(weights.values())
+        hot = [instruction for instruction, weight in weights.items() if weight == heaviest]
+        accesses = [access for access in self.accesses if weights[access] == heaviest]
+        gathers, lanewise = sum(map(self.is_gather, accesses)), [i for i in hot if i in varying]
+        parting = any(i.opcode == op.Exit and i.immediates[0].opcode == op.Loop for i in lanewise)
+        sums = sum(isinstance(i.type, ir.Float) and i.opcode != op.Load for i in lanewise)
+        if parting and gathers > 1 and sums < 2 * gathers:
+            # Each work-item walks its own memory and does little else, as in a sparse product.
+            return 1
+        private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
+        if gathers or private > _SMALL_ARRAYS or len(weights) > _LONGEST_WIDENED:
+            return max(native, 16 if heaviest == 1 and len(weights) <= _SHORT_BODY else 8)
+        if heaviest == 1:
+            on_bytes = all(affine.accessed_size(access) == 1 for access in accesses)
+            return min(_WIDEST, machine.vector_bytes if on_bytes else 2 * native)
+        turns = (instruction.operands for instruction in hot if instruction.opcode == op.Continue)
+        sizes = [sum(max(v.type.size, 4) for v in values if v in varying) for values in turns]
+        # A loop that lanes leave one by one also carries a mask and a result.
+        live = max(sizes, default=0) * native / machine.vector_bytes + 2 * parting + 1
+        return min(_WIDEST, native * (4 if 4 * live <= machine.registers else 2))
 
 
 def _is_serial(function: ir.Function, instructions: list[ir.Instruction], options: Options) -> bool:

@@ -17,7 +17,7 @@ from spirula.passes.simd.lanes import Emitter, Lanes, Operand, Recipe
 from spirula.passes.simd.serial import reader
 from spirula.spirv.tables.enums import GroupOperation, Scope
 
-SIZE = 32
+SIZE = simd.LIMITS.subgroup_size
 
 
 def lower_subgroups(module: ir.Module) -> None:

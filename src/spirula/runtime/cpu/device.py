@@ -22,7 +22,6 @@ from spirula.passes.flatten import flatten
 from spirula.runtime.cpu import scheduler
 from spirula.runtime.device import Executable
 from spirula.runtime.host import HostDevice
-from spirula.targets.cpu import LIMITS
 
 _MOST_THREADS = 1024
 _METH_O = 8
@@ -73,7 +72,7 @@ class CpuExecutable(Executable):
 
 class CpuDevice(HostDevice):
     target = "cpu"
-    limits = LIMITS
+    limits = simd.LIMITS
 
     def __init__(self) -> None:
         super().__init__()
