@@ -82,15 +82,17 @@ def test_memory_stays_flat(device, tmp_path):
             device.synchronize()
             return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
-        before = peak_after(20_000, 10_000)
-        print(peak_after(100_000, 50_000) - before, x.numpy()[0])
+        before = peak_after(10_000, 5000)
+        print(peak_after(50_000, 25_000) - before, x.numpy()[0])
     """
     output, _ = run_script(tmp_path / "flat.py", script, VK_INSTANCE_LAYERS="")
     kilobytes, count = map(int, output.split())
-    assert count == 120_000
-    assert kilobytes < 2000
+    assert count == 60_000
+    assert kilobytes < 1000
 
 
+# Python drops an interrupt that strikes in a finalizer.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 def test_interrupts_at_any_moment_leave_the_device_usable(device):
     step, move = sp.kernel(increment), sp.kernel(copy)
     x, host = device.zeros(8, np.int32), np.zeros(8, np.int32)
@@ -101,8 +103,8 @@ def test_interrupts_at_any_moment_leave_the_device_usable(device):
         move(x, host, grid=8)
         device.zeros(1000).numpy()
 
-    def interrupt(_, frame):
-        if frame.f_code.co_name != "__del__" and armed:
+    def interrupt(*_):
+        if armed:
             armed.clear()
             raise KeyboardInterrupt
 
@@ -114,7 +116,7 @@ def test_interrupts_at_any_moment_leave_the_device_usable(device):
         for _ in range(500):
             try:
                 armed.append(True)
-                while True:
+                while armed:
                     work()
             except KeyboardInterrupt:
                 pass

@@ -107,7 +107,7 @@ def test_queued_work_runs_with_no_wait():
         for _ in range(20):
             announce(x, False, grid=1)
         announce(x, True, grid=1)
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + 10
         while not any(device.report[:256]) and time.monotonic() < deadline:
             time.sleep(0.001)
         assert any(device.report[:256])

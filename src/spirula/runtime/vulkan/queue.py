@@ -17,6 +17,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from queue import SimpleQueue
 from typing import Any
 
 from spirula.errors import DeviceError
@@ -122,7 +123,9 @@ class Queue:
         self._step = 0  # The place in `_BATCH_SIZES`.
         self._size = self.room = 1
         self._retired: deque[tuple[int, Callable[[], None]]] = deque()
-        self._watched = threading.Event()
+        # Ctrl-C can break a `threading.Event`, but not this.
+        self._wake: SimpleQueue[bool] = SimpleQueue()
+        self._watched = False
         self._watcher: threading.Thread | None = None
         self.commands = self._ring[1]
         check(vk.vkBeginCommandBuffer(self.commands, self._begin))
@@ -145,7 +148,7 @@ class Queue:
         if self._step + 1 < len(_BATCH_SIZES):
             self._step += 1
             size = _BATCH_SIZES[self._step]
-            if size > 1 and not self._watched.is_set():
+            if size > 1 and not self._watched:
                 self._start_watching()
             self._size = self.room = size
 
@@ -245,17 +248,18 @@ class Queue:
             with suppress(RuntimeError):
                 watcher.start()
             self._watcher = watcher
-        self._watched.set()
+        self._wake.put(True)
+        self._watched = True
 
     def _watch(self) -> None:
         """Ends a run of launches once no batch has been submitted for a while."""
-        while self._watched.wait():
-            seen = self.submitted
-            time.sleep(_WATCH_SECONDS)
-            if self.submitted != seen:
-                continue
+        while self._wake.get():
+            seen = -1
+            while self.submitted != seen:
+                seen = self.submitted
+                time.sleep(_WATCH_SECONDS)
             # A lost device says so again to the next thread that uses it.
             with self._lock, suppress(DeviceError, MemoryError):
-                self._watched.clear()
+                self._watched = False
                 self.flush()
                 self._step, self._size, self.room = 0, 1, 1
