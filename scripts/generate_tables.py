@@ -230,7 +230,7 @@ def methods(core):
     }
     with_parameters |= {"LiteralSpecConstantOpInteger", "LiteralExtInstInteger"}
     lines = [
-        "# ruff: noqa: E501, E741",
+        "# ruff: noqa: E501",
         "# fmt: off",
         "from spirula.spirv.handles import Id",
         "",

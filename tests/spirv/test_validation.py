@@ -45,6 +45,8 @@ def test_every_truncation_is_refused_with_a_position():
         ("%in_ptr Input", "%in_ptr Output", "storage class"),
         ("OpDecorate %Data Block", "OpDecorate %Data !9999", "not a known Decoration"),
         ("OpLine %file 3 1", "%again = OpFunctionCall %float %main", "differ"),
+        ("%bool = OpTypeBool", "%double = OpTypeFloat 64", "capability Float64"),
+        ("%data Binding 0", "%Data Binding 0", "cannot have this decoration"),
         ("%bool = OpTypeBool", 'OpExtension "late"', "section"),
     ],
 )
@@ -64,6 +66,11 @@ def test_the_bound_must_be_sane(bound):
     words = spirv_as(SHADER)
     with pytest.raises(FormatError, match="bound"):
         spirv.check(words[:12] + struct.pack("<I", bound) + words[16:])
+
+
+def test_a_buffer_needs_its_layout():
+    with pytest.raises(FormatError, match="needs an ArrayStride"):
+        spirv.check(spirv_as(SHADER.replace("OpDecorate %floats ArrayStride 4", "")))
 
 
 def test_a_shader_cannot_recurse():

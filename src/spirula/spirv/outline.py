@@ -21,6 +21,7 @@ Decorations = dict[int, tuple[Any, ...]]
 
 DECORATE = (op.Decorate, op.DecorateId, op.DecorateString)
 MEMBER_DECORATE = (op.MemberDecorate, op.MemberDecorateString, op.MemberDecorateIdEXT)
+VARIABLES = (op.Variable, op.UntypedVariableKHR)
 MERGES = (op.SelectionMerge, op.LoopMerge)
 TERMINATORS = frozenset((
     *range(op.Branch, op.Unreachable + 1), op.TerminateInvocation, op.IgnoreIntersectionKHR,
@@ -41,7 +42,7 @@ _SECTIONS = (
 SECTION = {opcode: index for index, opcodes in enumerate(_SECTIONS) for opcode in opcodes}
 DECLARATIONS = len(_SECTIONS)
 _ANYWHERE = (op.Line, op.NoLine, op.Nop, op.ExtInst, op.ExtInstWithForwardRefsKHR)
-_ALSO_GLOBAL = (*_ANYWHERE, op.Undef, op.Variable, op.UntypedVariableKHR)
+_ALSO_GLOBAL = (*_ANYWHERE, op.Undef, *VARIABLES)
 REPEATABLE = (Decoration.FuncParamAttr, Decoration.UserSemantic)
 
 

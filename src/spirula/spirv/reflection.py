@@ -14,7 +14,7 @@ from spirula.spirv.grammar import enumerant_name
 from spirula.spirv.layout import Description, Layouts, align_up, notes, scalar_name
 from spirula.spirv.module import Instruction, Module
 from spirula.spirv.numbers import float_value, signed
-from spirula.spirv.outline import Outline
+from spirula.spirv.outline import VARIABLES, Outline
 from spirula.spirv.signatures import INDEXING
 from spirula.spirv.tables import op
 from spirula.spirv.tables.enums import (
@@ -25,7 +25,7 @@ from spirula.spirv.tables.enums import (
     ExecutionModel,
     StorageClass,
 )
-from spirula.spirv.validation import VARIABLES, check
+from spirula.spirv.validation import check
 
 _STAGES = {
     ExecutionModel.Vertex: "vertex",

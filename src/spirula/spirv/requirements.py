@@ -76,11 +76,12 @@ _DECIDING = {
 }
 
 
-def _implied(capability: int) -> set[int]:
+def implied(capability: int) -> set[int]:
+    """A capability, and all that declaring it declares."""
     found = {capability}
     if need := NEEDS["Capability"].get(capability):
         for other in need[1]:
-            found |= _implied(other)
+            found |= implied(other)
     return found
 
 
@@ -153,12 +154,12 @@ class Requirements:
 
     def _choose(self, choices: Iterable[tuple[int, ...]]) -> None:
         foreign = Capability.Shader if self._kernel else Capability.Kernel
-        enabled = set().union(*map(_implied, self.capabilities))
+        enabled = set().union(*map(implied, self.capabilities))
         for options in sorted(set(filter(None, choices)), key=lambda o: (len(o), o)):
             if enabled.isdisjoint(options):
-                chosen = min(options, key=lambda option: foreign in _implied(option))
+                chosen = min(options, key=lambda option: foreign in implied(option))
                 self.capabilities.add(chosen)
-                enabled |= _implied(chosen)
+                enabled |= implied(chosen)
 
     def _instruction(self, opcode: int, words: Sequence[int]) -> None:
         self._used.add(("Op", opcode))

@@ -1,7 +1,7 @@
 """Checks that a module is complete and consistent, so that no consumer trips over it.
 
-Checked: layout, ids, enumerants, dominance, phis, calls, operand types, and that no function calls
-itself in a shader. Not checked: capabilities, and the rules that only Vulkan or OpenCL add.
+Checked: layout, ids, enumerants, dominance, phis, calls and operand types; in a shader also
+recursion and `shader_rules`. Not checked: the rules that only Vulkan or OpenCL add.
 """
 
 from __future__ import annotations
@@ -16,7 +16,8 @@ from spirula.spirv.binary import decode
 from spirula.spirv.definitions import Misuse, require
 from spirula.spirv.extended import BASES, check_extended
 from spirula.spirv.module import Instruction, Module, Shape
-from spirula.spirv.outline import MEMBER_DECORATE, Block, Function, Outline
+from spirula.spirv.outline import MEMBER_DECORATE, VARIABLES, Block, Function, Outline
+from spirula.spirv.shader_rules import ShaderRules
 from spirula.spirv.signatures import INDEXING, check_signature
 from spirula.spirv.tables import op
 from spirula.spirv.tables.enums import (
@@ -24,11 +25,11 @@ from spirula.spirv.tables.enums import (
     Decoration,
     ExecutionMode,
     LinkageType,
+    MemoryModel,
     StorageClass,
 )
 from spirula.spirv.words import HEADER_WORDS
 
-VARIABLES = (op.Variable, op.UntypedVariableKHR)
 EXTENDED = (op.ExtInst, op.ExtInstWithForwardRefsKHR)
 
 # A new value of these cannot change what the module means to a consumer that accepts it.
@@ -74,6 +75,8 @@ class _Checker:
         self.approved: set[tuple[Any, ...]] = set()
         self.callees: dict[int, list[int]] = {}
         self.calls: list[int] = []
+        models = [found.operands[1] for found in outline.find(op.MemoryModel)]
+        self.shader = None if MemoryModel.OpenCL in models else ShaderRules(outline)
 
     def run(self) -> None:
         outline, module = self.outline, self.outline.module
@@ -93,7 +96,7 @@ class _Checker:
         self.current = module.instructions[-1]
         has_use = Capability.Linkage in capabilities or outline.find(op.EntryPoint)
         require(has_use, "the module ends with neither an entry point nor the Linkage capability")
-        if Capability.Kernel not in capabilities:
+        if self.shader:
             self.no_recursion()
 
     def defined(self, ids: Sequence[int]) -> None:
@@ -113,6 +116,8 @@ class _Checker:
             if kind.names and kind.name not in _OPEN_ENDED and (value or not kind.is_mask):
                 for part in kind.parts(value):
                     require(part in kind.names, f"{part} is not a known {kind.name}")
+        if self.shader:
+            self.shader.capabilities(instruction)
 
     def annotation(self, instruction: Instruction) -> None:
         outline, opcode, operands = self.outline, instruction.opcode, instruction.operands
@@ -120,6 +125,8 @@ class _Checker:
         if opcode != op.Name and (key := (opcode, instruction.literals)) not in self.approved:
             self.known(instruction)
             self.approved.add(key)
+        if self.shader:
+            self.shader.annotation(instruction)
         if opcode in (op.MemberName, *MEMBER_DECORATE):
             type = outline.type(operands[0])
             require(type.opcode == op.TypeStruct, f"%{type.id} is not a struct")
@@ -156,6 +163,8 @@ class _Checker:
         if opcode in VARIABLES:
             self.seen(instruction.ids)
             check_signature(instruction, self.outline)
+            if self.shader:
+                self.shader.variable(instruction)
         else:
             self.instruction(instruction)
         self.visible.add(instruction.result)

@@ -125,8 +125,9 @@ def test_a_kernel_of_either_address_width(width, device):
     ],
 )
 def test_features_are_refused_by_name(old, new, message):
+    declared = "OpCapability MeshShadingEXT OpCapability BFloat16TypeKHR\n"
     with pytest.raises(sp.CompileError, match=message):
-        translate(spirv.parse(SHADER.replace(old, new)))
+        translate(spirv.parse(declared + SHADER.replace(old, new)))
 
 
 def test_unstructured_flow_in_a_shader_reaches_no_device(device):

@@ -15,7 +15,7 @@ from spirula.ir.rewrite import copy_parameter
 from spirula.spirv.definitions import ARRAYS
 from spirula.spirv.grammar import enumerant_name
 from spirula.spirv.module import Instruction
-from spirula.spirv.outline import Function, Outline, declaring
+from spirula.spirv.outline import VARIABLES, Function, Outline, declaring
 from spirula.spirv.tables.enums import (
     BuiltIn,
     Capability,
@@ -25,7 +25,7 @@ from spirula.spirv.tables.enums import (
     MemoryModel,
     StorageClass,
 )
-from spirula.spirv.validation import EXTENDED, VARIABLES, constant_operation
+from spirula.spirv.validation import EXTENDED, constant_operation
 
 MAX_CONSTANT_DEPTH = 128
 
