@@ -64,6 +64,7 @@ def main(job="", *arguments):
             setup("tests")
             limit = ("--seed", "1", "--seconds", *(arguments or ["60"]))
             run("python", "-m", "fuzz.kernels", *limit)
+            run("python", "-m", "fuzz.indices", *limit)
             for format in ("spv", "spvasm", "ll"):
                 run("python", "-m", "fuzz.readers", "--format", format, *limit)
         case "setup":
