@@ -23,6 +23,7 @@ ROUTINES = {
     "trigonometric": "sin cos tan",
     "inverse_trigonometric": "asin acos atan atan2",
     "special": "erf erfc",
+    "fixed_powers": "three_halves minus_half minus_three_halves of_two",
     "floats": "copysign",
 }
 # Whether the target fuses, and whether it has a GPU's approximations.

@@ -90,6 +90,19 @@ def test_exact_cases_are_exact(device, dtype):
 
 
 @each_float
+def test_powers_with_a_constant_operand(device, dtype):
+    def power(base, exponent):
+        return lambda x: sp.intrinsic("cl.pow", x.dtype, base or x, exponent or x)
+
+    x = special_values(dtype, keeps_subnormals(device))
+    exponents = [(None, y) for y in (2.0, 3.0, 0.5, -0.5, 1.5, -1.5)]
+    for base, exponent in [(2.0, None), (10.0, None), *exponents]:
+        wide = (np.full(len(x), fixed or x, np.longdouble) for fixed in (base, exponent))
+        found = run(power(base, exponent), dtype, x)
+        assert_close(found, np.power(*wide), (x,), ulps=6, flushes=not keeps_subnormals(device))
+
+
+@each_float
 def test_angles_closest_to_a_multiple_of_a_right_angle(device, dtype):
     hardest = {np.float32: 16367173 * 2.0**72, np.float64: 6381956970095103 * 2.0**797}[dtype]
     x = np.array([hardest, *(np.arange(1, 300) * (np.pi / 2)), 1e22], dtype)

@@ -76,6 +76,12 @@ ROUTINES: dict[int, str] = {
 }
 # For float32 operations that may use the hardware's approximations.
 FAST = _named("approximate", "exp exp10 log log2 log10 pow powr sin cos tan")
+# For `pow`: the place and value of a constant operand, and the routine that takes the other one.
+FIXED_POWERS = {
+    (0, 2.0): "of_two", (0, 10.0): "of_ten",
+    (1, 2.0): "square", (1, 3.0): "cube", (1, 0.5): "half", (1, 1.5): "three_halves",
+    (1, -0.5): "minus_half", (1, -1.5): "minus_three_halves",
+}  # fmt: skip
 # The routines whose float16 result is not their float32 result, rounded.
 FLOAT16 = frozenset(("floats.nextafter", "floats.is_normal", "floats.fract", "fused.fma"))
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
     class Library(Protocol):
         def find(self, instruction: ir.Instruction) -> Routine | None: ...
+        def fixed_power(self, place: int, constant: float) -> str | None: ...
         def takes_float16(self, routine: Routine) -> bool: ...
         def compile(self, routine: Routine, types: tuple[ir.Type, ...]) -> ir.Function: ...
         def has(self, opcode: int, type: ir.Type, operands: int) -> bool: ...
@@ -134,21 +135,9 @@ class _Linker:
     def replace(self, builder: ir.Builder, old: ir.Instruction) -> ir.Value | None:
         if old not in self.missing:
             return old
+        if simpler := self.restate(builder, old):
+            return simpler
         opcode = old.opcode
-        if opcode in _SYNONYMS:
-            # A FAST routine may be built on the very instruction that is missing.
-            builder.float_flags &= ~ir.FAST
-            return builder.emit(_SYNONYMS[opcode], old.type, old.operands)
-        if opcode in _FAST_SYNONYMS:
-            return builder.emit(_FAST_SYNONYMS[opcode], old.type, old.operands, (), ir.FAST)
-        if opcode == cl.mad:
-            left, right, addend = old.operands
-            return builder.binary(op.FAdd, builder.binary(op.FMul, left, right), addend)
-        if opcode in _EXTENDED and self.library.has(_EXTENDED[opcode], old.type, 2):
-            both = builder.emit(_EXTENDED[opcode], ir.Struct((old.type, old.type)), old.operands)
-            return builder.extract(both, 1)
-        if opcode == op.FMod and self.module.flavour == "shader":
-            return call_library(builder, "common.shader_mod", old.type, old.operands)
         routine = (old.immediates[0], False) if opcode == LIBRARY_CALL else self.library.find(old)
         if routine is None and opcode not in _CONVERSIONS and (rule := _find_rule(opcode)):
             return rule(builder, old)
@@ -167,6 +156,30 @@ class _Linker:
             message = f"{opcode_name(opcode)} on {types[0]} is not supported on this target"
             raise CompileError(message, old.location)
         return fit(builder, self.use(builder, self.library.compile(routine, types), old), old.type)
+
+    def restate(self, builder: ir.Builder, old: ir.Instruction) -> ir.Value | None:
+        """The operation in terms of another, if that is the better way to it."""
+        opcode, type, operands = old.opcode, old.type, old.operands
+        if opcode in _SYNONYMS:
+            # A FAST routine may be built on the very instruction that is missing.
+            builder.float_flags &= ~ir.FAST
+            return builder.emit(_SYNONYMS[opcode], type, operands)
+        if opcode in _FAST_SYNONYMS:
+            return builder.emit(_FAST_SYNONYMS[opcode], type, operands, (), ir.FAST)
+        if opcode == cl.mad:
+            return builder.binary(op.FAdd, builder.emit(op.FMul, type, operands[:2]), operands[2])
+        if opcode in _EXTENDED and type.lanes == 1 and self.library.has(_EXTENDED[opcode], type, 2):
+            both = builder.emit(_EXTENDED[opcode], ir.Struct((type, type)), operands)
+            return builder.extract(both, 1)
+        if opcode == op.FMod and self.module.flavour == "shader":
+            return call_library(builder, "common.shader_mod", type, operands)
+        for place, operand in enumerate(operands if opcode == cl.pow else ()):
+            fixed = isinstance(operand, ir.Constant) and self.library.fixed_power(
+                place, operand.value
+            )
+            if fixed:
+                return call_library(builder, fixed, type, (operands[1 - place],))
+        return None
 
     def use(self, builder: ir.Builder, function: ir.Function, old: ir.Instruction) -> ir.Value:
         size = len(function.instructions())

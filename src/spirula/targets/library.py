@@ -57,9 +57,8 @@ def link(native: Native) -> tuple[Pass, ...]:
 
 
 def _is_plain(conversion: ir.Instruction) -> bool:
-    if conversion.flags & ir.SATURATE or Decoration.FPRoundingMode in (
-        conversion.decorations or ()
-    ):
+    rounded = Decoration.FPRoundingMode in (conversion.decorations or ())
+    if rounded or conversion.flags & ir.SATURATE:
         return False
     # Hardware goes by way of float32, and so rounds twice.
     return conversion.type.scalar is not ir.f16 or conversion.operands[0].type.scalar is not ir.f64
@@ -83,6 +82,12 @@ class _Library:
         if instruction.flags & ir.FAST and opcode in FAST and instruction.type.scalar is ir.f32:
             return FAST[opcode], False
         return (ROUTINES[opcode], opcode in UNSIGNED) if opcode in ROUTINES else None
+
+    def fixed_power(self, place: int, constant: float) -> str | None:
+        from spirula.library import FIXED_POWERS
+
+        name = FIXED_POWERS.get((place, constant))
+        return name and f"fixed_powers.{name}"
 
     def takes_float16(self, routine: Routine) -> bool:
         from spirula.library import FLOAT16
