@@ -29,7 +29,7 @@ _PRINTS: dict[type, Callable[[Any], Hashable]] = {
 }
 
 
-def fingerprint(values: Sequence[Any]) -> Hashable:
+def fingerprint(values: Sequence[Any]) -> tuple[Any, ...]:
     """Equal for values that launch alike. Raises `KeyError` for a type that it does not know."""
     return tuple([(type(value), _PRINTS[type(value)](value)) for value in values])
 

@@ -10,8 +10,10 @@ from contextlib import contextmanager, suppress
 
 # What nearly every kernel needs, in the order of its use.
 _FRONT_END = ("runtime.kernel", "frontends.python.kernel")
-_PASSES = ("ranges.analysis", "ranges.narrow", "ownership", "grid", "checks", "dead_code", "fuse")
-_BACK_ENDS = {"vulkan": ("targets.vulkan", "passes.exits"), "cuda": ("targets.ptx",)}
+_PASSES = (
+    "ranges.analysis", "ranges.narrow", "ownership", "accumulators", "grid", "checks", "dead_code",
+)  # fmt: skip
+_BACK_ENDS = {"vulkan": ("targets.vulkan", "passes.fuse", "passes.exits"), "cuda": ("targets.ptx",)}
 
 
 def _warm(kind: str, opened: threading.Event) -> None:
