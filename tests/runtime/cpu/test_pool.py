@@ -124,8 +124,8 @@ def test_large_local_arrays_work_on_a_small_stack():
 def test_code_is_unloaded_with_its_kernel(monkeypatch):
     link, libraries = CpuDevice._link, []
 
-    def watch(device, code, export):
-        library = link(device, code, export)
+    def watch(*arguments):
+        library = link(*arguments)
         libraries.append(weakref.ref(library))
         return library
 

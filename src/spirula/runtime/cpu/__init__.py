@@ -1,7 +1,7 @@
 """The `cpu` device: kernels as SIMD code on every core.
 
-`device` loads and launches them, `scheduler` generates the thread pool, and `words` is the small
-notation that it is written in.
+`device` loads and launches them. `scheduler` generates the thread pool and `matcher` a quick test
+of arguments, both in the small notation of `words`.
 """
 
 from __future__ import annotations

@@ -7,10 +7,10 @@ import itertools
 import math
 import mmap
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from llvmlite import binding as llvm
 
@@ -19,13 +19,20 @@ from spirula.errors import DeviceError
 from spirula.ir import simd
 from spirula.ir.interface import Interface, Program
 from spirula.passes.flatten import flatten
-from spirula.runtime.cpu import scheduler
+from spirula.runtime.cpu import matcher, scheduler
 from spirula.runtime.device import Executable
 from spirula.runtime.host import HostDevice
 
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
 _MOST_THREADS = 1024
-_METH_O = 8
+_METH_O, _METH_FASTCALL = 0x8, 0x80
+_CONVENTIONS = {scheduler.LAUNCH: _METH_O, matcher.MATCH: _METH_FASTCALL}
 _QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_new_function = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+)(("PyCFunction_NewEx", ctypes.pythonapi))
 
 
 def thread_count() -> int:
@@ -52,7 +59,7 @@ class _MethodDefinition(ctypes.Structure):
 
 
 class _Record(int):
-    """The address of a kernel's record. It keeps the record and the kernel's code alive."""
+    """The address of some words. It keeps them alive, and what they point to."""
 
     kept: tuple[object, ...]
 
@@ -101,33 +108,55 @@ class CpuDevice(HostDevice):
     def _linker(self) -> Any:
         return llvm.create_lljit_compiler(toolchain.create_machine(cpu.generator(self.machine)))
 
-    def _link(self, code: bytes, export: str) -> Any:
+    def _link(self, code: bytes, *exports: str) -> Any:
         """A library, which is unloaded when its last reference goes."""
         builder = llvm.JITLibraryBuilder().add_object_img(code).add_current_process()
-        builder.import_symbol(scheduler.POOL, ctypes.addressof(self._pool)).export_symbol(export)
+        builder.import_symbol(scheduler.POOL, ctypes.addressof(self._pool))
+        for name in exports:
+            builder.export_symbol(name)
         try:
             return builder.link(self._linker, f"library{next(self._numbers)}")
         except RuntimeError as error:
             raise DeviceError(f"cpu cannot load the kernel: {error}") from None
 
     @cached_property
-    def _launch(self) -> _MethodDefinition:
+    def _methods(self) -> dict[str, _MethodDefinition]:
         module = scheduler.generate(self.machine)
+        matcher.define_match(module)
         flatten(module)
         text = writer.write(module, cpu.CPU(self.machine))
         code = toolchain.compile_text(text, cpu.generator(self.machine, level=0), ())
-        library = self._link(code, scheduler.LAUNCH)
-        definition = _MethodDefinition(b"launch", library[scheduler.LAUNCH], _METH_O, None)
+        library = self._link(code, *_CONVENTIONS)
+        methods = {
+            name: _MethodDefinition(name.encode(), library[name], convention, None)
+            for name, convention in _CONVENTIONS.items()
+        }
         # The workers run this code, and read the pool, until the process is gone.
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object((self, library, definition)))
-        return definition
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object((self, library, methods)))
+        return methods
+
+    def _bind(self, method: str, words: Sequence[int], kept: object) -> Callable[..., Any]:
+        """A built-in function whose `self` is the address of a copy of the words."""
+        memory = (ctypes.c_int64 * len(words))(*words)
+        record = _Record(ctypes.addressof(memory))
+        record.kept = memory, kept
+        function: Callable[..., Any] = _new_function(
+            ctypes.byref(self._methods[method]), record, None
+        )
+        return function
 
     def load(self, program: Program, interface: Interface) -> Executable:
         library = self._link(program.code, simd.THREAD)
-        words = (ctypes.c_int64 * 2)()
-        words[scheduler.ENTRY] = library[simd.THREAD]
-        record = _Record(ctypes.addressof(words))
-        record.kept = library, words
-        signature = ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
-        bind = ctypes.PYFUNCTYPE(*signature)(("PyCFunction_NewEx", ctypes.pythonapi))
-        return CpuExecutable(interface, bind(ctypes.addressof(self._launch), record, None))
+        run = self._bind(scheduler.LAUNCH, (library[simd.THREAD], 0), library)
+        return CpuExecutable(interface, run)
+
+    def matcher(
+        self, arrays: Sequence[NDArray[Any]], written: Sequence[bool]
+    ) -> Callable[..., tuple[int, ...]]:
+        """A function of as many objects, which gives their addresses if they are like these.
+
+        That is: plain `ndarray`s with the same dtype objects, shapes, strides and addresses modulo
+        16, of which each `written` one is writable and overlaps no other. Else it gives `()`.
+        """
+        dtypes = [array.dtype for array in arrays]
+        return self._bind(matcher.MATCH, matcher.pattern(arrays, written), dtypes)
