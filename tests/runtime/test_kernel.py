@@ -251,6 +251,31 @@ def test_a_global_array_is_read_at_each_launch(device, monkeypatch):
     assert_array_equal(out, 2)
 
 
+def test_a_captured_device_array_chooses_the_device(device, monkeypatch):
+    table = device.zeros(8)
+
+    @sp.kernel
+    def add(x):
+        table[sp.global_id(0)] += x[0]
+
+    monkeypatch.setenv("SPIRULA_DEVICE", "vulkan" if device.name == "cpu" else "cpu")
+    for _ in BOTH_PATHS:
+        add(np.array([2.0, 0.0])[::2], grid=8)
+    assert_array_equal(table, 8)
+
+
+def test_a_record_as_an_argument(put):
+    @sp.kernel
+    def shift(out, body):
+        out[sp.global_id(0)] += body["mass"] * body["position"][1]
+
+    bodies = np.array([(k, (1, 2)) for k in BOTH_PATHS], [("mass", "u1"), ("position", "2f4")])
+    out = put(np.zeros(8))
+    for body in bodies:
+        shift(out, body, grid=8)
+    assert_array_equal(out, 12)
+
+
 def test_a_kernel_keeps_no_array_alive(put):
     kernel, x = sp.kernel(increment), put(np.zeros(8))
     for _ in BOTH_PATHS:

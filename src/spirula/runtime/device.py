@@ -130,7 +130,7 @@ class Device:
 
     # `REPORT_BYTES` of zeroed memory, as the host sees it after `wait` and as kernels address it.
     report: memoryview
-    report_address: int
+    report_address = 0
 
     def __init__(self) -> None:
         self.lock = threading.RLock()

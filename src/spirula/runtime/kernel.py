@@ -24,6 +24,7 @@ from spirula.runtime.arrays import DeviceArray
 from spirula.runtime.device import Device, Step
 from spirula.runtime.launch import Scope
 from spirula.runtime.launcher import Call, Chain
+from spirula.runtime.placement import Placement
 from spirula.runtime.specialization import Arguments, Specialization, Specializations
 from spirula.targets import python
 
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
     from spirula.runtime.module import Module
-    from spirula.runtime.placement import Placement
 
 Shape = int | tuple[int, ...]
 _LAUNCH_KEYWORDS = ("grid", "group", "device")
@@ -91,14 +91,16 @@ class Kernel:
 
         if not arguments and not keywords:
             return KernelModule(self, annotated_signature(self), self.options)
-        found, _, _ = self._chain.binder(self._examine)(*arguments, **keywords)
+        found, _, _ = self._chain.binder(partial(self._examine, False))(*arguments, **keywords)
         return KernelModule(self, found.signature, found.options)
 
     def explain(self, *arguments: Any, **keywords: Any) -> str:
         """What the compiler made of this launch, line by line. Nothing is launched."""
         from spirula.targets.explain import explain
 
-        found, device, scope = self._chain.binder(self._examine_on_device)(*arguments, **keywords)
+        examine = self._chain.binder(partial(self._examine, True))
+        found, placement, grid = examine(*arguments, **keywords)
+        device, scope = placement.device, _scope(placement, grid, found.options)
         options = Options(
             device.target, device.limits, group=scope.names["group"], example=scope.evaluate
         )
@@ -117,10 +119,10 @@ class Kernel:
         return arguments, grid, self.options._replace(rank=len(grid), group=group)
 
     def _specialize(
-        self, arguments: Arguments, options: KernelOptions, device: Device, in_place: bool = False
+        self, arguments: Arguments, options: KernelOptions, place: Callable[[Arguments], Placement]
     ) -> tuple[Specialization, Arguments, Placement]:
         try:
-            return self.specializations.select(arguments, options, device, in_place)
+            return self.specializations.select(arguments, options, place)
         except CompileError as error:
             self._blame_argument(arguments, error)
             raise error.with_traceback(None) from None
@@ -142,17 +144,13 @@ class Kernel:
                 ) from None
 
     def _examine(
-        self, call: Call, device: Device | None = None
-    ) -> tuple[Specialization, Device, Scope]:
+        self, on_device: bool, call: Call
+    ) -> tuple[Specialization, Placement, tuple[int, ...]]:
         arguments, grid, options = self._prepare(call)
-        in_place, device = device is None, device or Device()
+        place = partial(_place, call.device) if on_device else _leave_in_place
         with self._lock:
-            found, _, placement = self._specialize(arguments, options, device, in_place)
-        return found, device, _scope(placement, grid, options)
-
-    def _examine_on_device(self, call: Call) -> tuple[Specialization, Device, Scope]:
-        arguments, _, _ = self._prepare(call)
-        return self._examine(call, choose_device(call.device, arguments.names, arguments.values))
+            found, _, placement = self._specialize(arguments, options, place)
+        return found, placement, grid
 
     def _launch(self, call: Call) -> None:
         arguments, grid, options = self._prepare(call)
@@ -163,10 +161,11 @@ class Kernel:
             device.perform(Step(partial(self._interpret, device, call, grid, options)))
             return
         with self._lock:
-            found, whole, placement = self._specialize(arguments, options, device)
-            scope = _scope(placement, grid, options, device.report_address)
+            place = partial(_place, call.device)
+            found, whole, placement = self._specialize(arguments, options, place)
+            scope = _scope(placement, grid, options)
             try:
-                variant = found.variants(device).select(scope)
+                variant = found.variants(placement.device).select(scope)
             except CompileError as error:
                 raise error.with_traceback(None) from None
             if linked := self._chain.extend(call, found, variant, whole, placement, self._general):
@@ -180,11 +179,18 @@ class Kernel:
         cast(Any, device).run(self.function, values, grid, options)
 
 
-def _scope(
-    placement: Placement, grid: tuple[int, ...], options: KernelOptions, report: int = 0
-) -> Scope:
+def _place(asked: str | Device | None, arguments: Arguments) -> Placement:
+    """Captured device arrays have their say in the device too."""
+    return Placement(choose_device(asked, arguments.names, arguments.values), arguments.values)
+
+
+def _leave_in_place(arguments: Arguments) -> Placement:
+    return Placement(Device(), arguments.values, in_place=True)
+
+
+def _scope(placement: Placement, grid: tuple[int, ...], options: KernelOptions) -> Scope:
     group = triple(options.group[::-1]) if options.group else None
-    return Scope(placement.values, triple(grid[::-1]), group, report)
+    return Scope(placement.values, triple(grid[::-1]), group, placement.device.report_address)
 
 
 def _on_host(value: Any) -> Any:

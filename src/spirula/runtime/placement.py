@@ -62,11 +62,13 @@ class _Stretch(NamedTuple):
 class Placement:
     """`values` are the launch's, with each NumPy array replaced by a device array.
 
-    `descriptions` has each array's, by its place in `values`.
+    `descriptions` has each array's, by its place in `values`. With `in_place` nothing is to run,
+    and NumPy arrays are described where they lie.
     """
 
     def __init__(self, device: Device, values: Sequence[Any], in_place: bool = False) -> None:
         self.device = device
+        self.in_place = in_place
         self.values = list(values)
         self.hosts = {k: value for k, value in enumerate(values) if type(value) is np.ndarray}
         self._stretches: list[_Stretch] = []

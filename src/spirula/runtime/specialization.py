@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from spirula import ir
+from spirula.errors import CompileError
 from spirula.frontends.python.signature import (
     Constant,
     Description,
@@ -19,15 +20,16 @@ from spirula.frontends.python.signature import (
     Tuple,
 )
 from spirula.frontends.python.translation import Capture, Translation
-from spirula.runtime.arguments import array_argument, check_dtype, choose_device, triple
+from spirula.runtime.arguments import array_argument, check_dtype, triple
 from spirula.runtime.device import Device
 from spirula.runtime.launch import Variants
 from spirula.runtime.placement import Placement
 from spirula.targets import python
 
 _NUMBERS = (bool, int, float, complex)
-_CONTAINERS = (list, dict, set, frozenset, range, bytes, bytearray, memoryview, np.void)
+_CONTAINERS = (list, dict, set, frozenset, range, bytes, bytearray, memoryview)
 _DEEPEST_TUPLE = 32
+_MOST_TRANSLATIONS = 4
 # Each function or object that is passed makes a signature, so old ones must be able to go.
 _MOST_SIGNATURES = 512
 
@@ -44,8 +46,10 @@ class Arguments:
         self.outline: list[Any] = []
 
     def add(self, name: str, value: Any, constant: bool = False) -> None:
-        if constant and array_argument(name, value) is not None:
-            raise TypeError(f"parameter {name!r} is an sp.Const, and cannot be an array")
+        if constant and (isinstance(value, np.void) or array_argument(name, value) is not None):
+            raise TypeError(
+                f"parameter {name!r} is an sp.Const, and cannot be an array or a record"
+            )
         if constant and not isinstance(value, _CONTAINERS):
             self.outline.append(self._leaf(name, value, Constant(value)))
         else:
@@ -77,6 +81,8 @@ class Arguments:
                     "not fit. Pass np.uint64(value) or float(value)."
                 )
             return self._leaf(name, kind(value), Scalar(kind))
+        if isinstance(value, np.void):
+            value = np.frombuffer(value.tobytes(), value.dtype).reshape(())
         if (array := array_argument(name, value)) is not None:
             return self._leaf(name, array, len(self.values))
         if isinstance(value, tuple):
@@ -176,46 +182,47 @@ class Specializations:
         return python.translate(self._function, signature, options, changing, describe)
 
     def select(
-        self, arguments: Arguments, options: KernelOptions, device: Device, in_place: bool = False
+        self, arguments: Arguments, options: KernelOptions, place: Callable[[Arguments], Placement]
     ) -> tuple[Specialization, Arguments, Placement]:
         """The one for this launch, the arguments with its hidden ones, and their placement."""
-        placement = Placement(device, arguments.values, in_place)
-        signature = arguments.signature(placement)
+        whole, placement = arguments, place(arguments)
+        signature = actual = arguments.signature(placement)
         known = self._known.setdefault((signature, options), [])
         if len(self._known) > _MOST_SIGNATURES:
             del self._known[next(iter(self._known))]
+        describe = partial(describe_alone, placement.device, placement.in_place)
 
-        def place(hidden: Sequence[Capture]) -> tuple[Arguments, Signature]:
-            nonlocal placement
-            if not hidden:
-                return arguments, signature
-            whole = arguments.with_hidden(hidden)
-            if not in_place:
-                choose_device(device, whole.names, whole.values)
-            del placement  # Its memory serves the next.
-            placement = Placement(device, whole.values, in_place)
-            return whole, whole.signature(placement)
+        def add_hidden(hidden: Sequence[Capture]) -> None:
+            nonlocal whole, placement, actual
+            if hidden or whole is not arguments:
+                whole = arguments.with_hidden(hidden)
+                del placement  # Its memory serves the next.
+                placement = place(whole)
+                actual = whole.signature(placement)
 
         for found in known.copy():
             if changed := set(found.changed()) or _unreadable(found.hidden):
                 self._changing |= changed
                 known.remove(found)
                 continue
-            whole, actual = place(found.hidden)
+            add_hidden(found.hidden)
             if actual == found.signature:
                 return found, whole, placement
 
-        describe = partial(describe_alone, device, in_place)
-        translation = self.translate(signature, options, describe)
-        whole, actual = place(translation.hidden)
-        # Hidden arrays may turn out to overlap the others.
-        while actual != translation.signature:
-            translation = self.translate(actual, options, describe)
-            whole, actual = place(translation.hidden)
-        known.append(
-            Specialization(self._function, translation, options, frozenset(self._changing))
+        # Hidden arrays may turn out to overlap the others, which takes a second translation.
+        for _ in range(_MOST_TRANSLATIONS):
+            translation = self.translate(signature, options, describe)
+            add_hidden(translation.hidden)
+            if actual == translation.signature:
+                changing = frozenset(self._changing)
+                known.append(Specialization(self._function, translation, options, changing))
+                return known[-1], whole, placement
+            signature = actual
+        names = ", ".join(capture.name for capture in translation.hidden)
+        raise CompileError(
+            f"a value that {self._function.__name__} captures changes type as it is read: {names}",
+            hint="Pass it as an argument.",
         )
-        return known[-1], whole, placement
 
 
 def _unreadable(hidden: Sequence[Capture]) -> set[Hashable]:

@@ -42,22 +42,34 @@ def create_pipeline(
     return pipeline[0]
 
 
-class VulkanExecutable(Executable):
-    """Anything that records one dispatch. The objects that it `own`s go when it does."""
+class Owner:
+    """Vulkan objects that are destroyed after it goes, once the work that uses them is done."""
 
-    def __init__(self, device: VulkanDevice, interface: Interface) -> None:
-        super().__init__(interface)
+    def __init__(self, device: VulkanDevice) -> None:
         self.device = device
-        self._destructors: list[Callable[[], None]] = []
+        self.destructors: list[Callable[[], None]] = []
 
     def own(self, kind: str, handle: Any) -> Any:
         destroy = getattr(vk, f"vkDestroy{kind}")
-        self._destructors.append(partial(destroy, self.device.handle, handle, NULL))
+        self.destructors.append(partial(destroy, self.device.handle, handle, NULL))
         return handle
 
-    def __del__(self) -> None:
-        for destroy in self._destructors[::-1]:
-            self.device.queue.retire(destroy)
+    def create(self, kind: str, **fields: Any) -> Any:
+        return self.own(kind, create(kind, self.device.handle, **fields))
+
+    def release(self) -> None:
+        while self.destructors:
+            self.device.queue.retire(self.destructors.pop())
+
+    __del__ = release
+
+
+class VulkanExecutable(Executable, Owner):
+    """Anything that records one dispatch."""
+
+    def __init__(self, device: VulkanDevice, interface: Interface) -> None:
+        Executable.__init__(self, interface)
+        Owner.__init__(self, device)
 
     def record(self, commands: Any, arguments: bytes, x: int, y: int, z: int) -> None:
         raise NotImplementedError
@@ -128,19 +140,16 @@ class BufferPipeline(VulkanExecutable):
             descriptorCount=1,
             stageFlags=COMPUTE_STAGE,
         )
-        set_layout = self._create("DescriptorSetLayout", bindingCount=1, pBindings=binding)
+        set_layout = self.create("DescriptorSetLayout", bindingCount=1, pBindings=binding)
         set_layouts = ffi.new("VkDescriptorSetLayout *", set_layout)
-        self._layout = self._create("PipelineLayout", setLayoutCount=1, pSetLayouts=set_layouts)
+        self._layout = self.create("PipelineLayout", setLayoutCount=1, pSetLayouts=set_layouts)
         pipeline = create_pipeline(device.handle, code, interface.name, self._layout)
         self._pipeline = self.own("Pipeline", pipeline)
         self._set = self._descriptor_set(set_layouts)
 
-    def _create(self, kind: str, **fields: Any) -> Any:
-        return self.own(kind, create(kind, self.device.handle, **fields))
-
     def _descriptor_set(self, layouts: Any) -> Any:
         size = new("VkDescriptorPoolSize", type=_STORAGE_BUFFER, descriptorCount=1)
-        pool = self._create("DescriptorPool", maxSets=1, poolSizeCount=1, pPoolSizes=size)
+        pool = self.create("DescriptorPool", maxSets=1, poolSizeCount=1, pPoolSizes=size)
         info = new(
             "VkDescriptorSetAllocateInfo",
             descriptorPool=pool,

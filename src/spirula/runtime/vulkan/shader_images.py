@@ -21,7 +21,8 @@ from spirula.runtime.images import Sampler
 from spirula.runtime.shader_arguments import Descriptor, image_axes
 from spirula.runtime.vulkan.api import NULL, check, ffi, new, vk
 from spirula.runtime.vulkan.memory import DEVICE_LOCAL, memory_type
-from spirula.runtime.vulkan.shader_pipeline import Binding, Owner, Pipeline
+from spirula.runtime.vulkan.pipeline import Owner
+from spirula.runtime.vulkan.shader_pipeline import Binding, Pipeline
 from spirula.spirv.tables.enums import BuiltIn, Dim, ExecutionModel, ImageFormat, ImageOperands
 
 if TYPE_CHECKING:

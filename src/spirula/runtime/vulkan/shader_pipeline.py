@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from spirula.runtime.vulkan.api import NULL, array, check, create, ffi, new, vk
-from spirula.runtime.vulkan.pipeline import COMPUTE, COMPUTE_STAGE, create_pipeline
+from spirula.runtime.vulkan.api import NULL, array, check, ffi, new, vk
+from spirula.runtime.vulkan.pipeline import COMPUTE, COMPUTE_STAGE, Owner, create_pipeline
 from spirula.runtime.vulkan.queue import BEFORE_DISPATCH
 
 if TYPE_CHECKING:
@@ -31,28 +30,6 @@ class Binding(NamedTuple):
     @property
     def type(self) -> int:
         return int(getattr(vk, f"VK_DESCRIPTOR_TYPE_{self.kind.upper()}"))
-
-
-class Owner:
-    """Vulkan objects that are destroyed after it goes, once the work that uses them is done."""
-
-    def __init__(self, device: VulkanDevice) -> None:
-        self.device = device
-        self.destructors: list[Callable[[], None]] = []
-
-    def own(self, kind: str, handle: Any) -> Any:
-        destroy = getattr(vk, f"vkDestroy{kind}")
-        self.destructors.append(partial(destroy, self.device.handle, handle, NULL))
-        return handle
-
-    def create(self, kind: str, **fields: Any) -> Any:
-        return self.own(kind, create(kind, self.device.handle, **fields))
-
-    def release(self) -> None:
-        while self.destructors:
-            self.device.queue.retire(self.destructors.pop())
-
-    __del__ = release
 
 
 def _specialization(constants: Mapping[int, Any]) -> Any:
