@@ -14,7 +14,7 @@ from spirula.spirv import grammar
 from spirula.spirv.definitions import Definitions, Misuse, require
 from spirula.spirv.module import Instruction, Module
 from spirula.spirv.tables import op
-from spirula.spirv.tables.enums import Decoration
+from spirula.spirv.tables.enums import Decoration, MemoryModel
 from spirula.spirv.words import MAX_BOUND
 
 Decorations = dict[int, tuple[Any, ...]]
@@ -128,6 +128,11 @@ class Outline(Definitions):
         """The instructions of the preamble with each of these opcodes in turn."""
         return [found for opcode in opcodes for found in self._by_opcode.get(opcode, ())]
 
+    @property
+    def is_kernel(self) -> bool:
+        """In a kernel a merge instruction is only a hint, and translators from LLVM misplace it."""
+        return any(found.operands[1] == MemoryModel.OpenCL for found in self.find(op.MemoryModel))
+
     def decoration(self, id: int, decoration: int, member: int | None = None) -> Any:
         """The first operand of a decoration; True if it has none; None if it is absent."""
         found = (
@@ -163,7 +168,7 @@ class Outline(Definitions):
                             value_types[result] = type
                 if block is None:
                     block = self._outside_block(instruction)
-                elif instruction.opcode in special or block.merge:
+                elif instruction.opcode in special or (block.merge and not self.is_kernel):
                     block = self._in_block(instruction, block)
                 else:
                     block.body.append(instruction)
@@ -179,7 +184,8 @@ class Outline(Definitions):
             return None
         if opcode in (op.Line, op.NoLine):
             return block
-        require(not block.merge, "only a branch may follow a merge instruction")
+        if block.merge and not self.is_kernel:
+            raise Misuse("only a branch may follow a merge instruction")
         if opcode in MERGES:
             block.merge = instruction
         else:

@@ -25,7 +25,6 @@ from spirula.spirv.tables.enums import (
     Decoration,
     ExecutionMode,
     LinkageType,
-    MemoryModel,
     StorageClass,
 )
 from spirula.spirv.words import HEADER_WORDS
@@ -75,8 +74,7 @@ class _Checker:
         self.approved: set[tuple[Any, ...]] = set()
         self.callees: dict[int, list[int]] = {}
         self.calls: list[int] = []
-        models = [found.operands[1] for found in outline.find(op.MemoryModel)]
-        self.shader = None if MemoryModel.OpenCL in models else ShaderRules(outline)
+        self.shader = None if outline.is_kernel else ShaderRules(outline)
 
     def run(self) -> None:
         outline, module = self.outline, self.outline.module
@@ -313,7 +311,7 @@ class _Checker:
             result = outline.type(function.instruction.type)
             returned = [] if result.opcode == op.TypeVoid else [result]
             require(list(map(outline.type_of, last.ids)) == returned, "it returns the wrong type")
-        if block.merge:
+        if block.merge and self.shader:
             self.known(block.merge)
             loop = block.merge.opcode == op.LoopMerge
             allowed = (op.BranchConditional, op.Branch if loop else op.Switch)

@@ -116,6 +116,12 @@ def test_a_kernel_of_either_address_width(width, device):
     assert pairs["total"].tolist() == [sum(range(0, x, 4)) for x in range(16)]
 
 
+def test_a_kernel_may_misplace_its_loop_hint():
+    text = KERNEL.format(width=64).replace("%more =", "OpLoopMerge %done %loop Unroll\n%more =")
+    (function,) = translate(spirv.parse(text)).functions
+    assert function.blocks[1].instructions[-1].decorations == {"loop_control": (1,)}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -11,7 +11,7 @@ from spirula.ir.types import Decorations
 from spirula.spirv.definitions import ARRAYS, POINTERS, Type
 from spirula.spirv.module import Instruction
 from spirula.spirv.outline import Outline
-from spirula.spirv.tables.enums import AddressingModel, Decoration, MemoryModel, StorageClass
+from spirula.spirv.tables.enums import AddressingModel, Decoration, StorageClass
 
 _BY_ID = {
     Decoration.AlignmentId: Decoration.Alignment,
@@ -47,7 +47,7 @@ class Context:
     def __init__(self, outline: Outline) -> None:
         self.outline = outline
         ((addressing, self.memory_model),) = (i.operands for i in outline.find(op.MemoryModel))
-        self.is_kernel = self.memory_model == MemoryModel.OpenCL
+        self.is_kernel = outline.is_kernel
         width = 32 if addressing == AddressingModel.Physical32 else 64
         self.module = ir.Module("kernel" if self.is_kernel else "shader", width)
         self.types: dict[int, ir.Type] = {0: ir.void}
