@@ -249,6 +249,16 @@ class Device:
         """Orders a DLPack producer's later work on its array after the queued work."""
         self.wait()
 
+    def matcher(
+        self, arrays: Sequence[NDArray[Any]], written: Sequence[bool]
+    ) -> Callable[..., tuple[int, ...]] | None:
+        """A host device's fast test for NumPy arrays that are just like these, if it has one.
+
+        The test gives their addresses, or () unless each has the same dtype, shape, strides and
+        address modulo 16, and those that are written are writable and overlap no other.
+        """
+        return None
+
     def replayer(self, dispatches: Sequence[Dispatch]) -> Callable[[], None]:
         """A function that queues all of these launches, at the least cost."""
         return partial(_launch_each, dispatches)

@@ -158,7 +158,7 @@ class _Writer:
         sources = [f"p{k}" for k in range(len(call.values))] + list(map(self._read, found.hidden))
         for source, description in zip(sources, found.signature, strict=True):
             self._argument(source, description)
-        self._overlaps()
+        self._arrays()
         self._keywords(call, found.options.group)
         self._require(
             *(f"{self._read(item)} is {self._name(item.value)}" for item in found.watched),
@@ -257,12 +257,31 @@ class _Writer:
         elif type(description) is Constant:
             value, key = self._name(description.value), self._name(constant_key(description.value))
             self._require(f"({name} is {value} or constant_key({name}) == {key})")
-        elif k in self._placement.hosts:
-            self._host_array(k, name, description)
-        else:
+        elif k not in self._placement.hosts:
             kind = self._name(self._placement.values[k].kind)
             self._require(f"type({name}) is DeviceArray", f"{name}.kind is {kind}")
             self._extents[k] = f"{name}.start", f"{name}.end"
+
+    def _arrays(self) -> None:
+        """Tests the NumPy arrays and all overlaps, unless the device's own test has passed them."""
+        hosts, descriptions = self._placement.hosts, self._placement.descriptions
+        first = len(self.lines)
+        for k in hosts:
+            self._host_array(k, f"a{k}", descriptions[k])
+        self._overlaps()
+        overlap = any(description.overlap is not None for description in descriptions.values())
+        if overlap or not hosts or len(hosts) < len(descriptions):
+            return
+        written = [k in self._variant.written for k in hosts]
+        if alike := self._variant.device.matcher(list(hosts.values()), written):
+            self.lines[first:] = [
+                f"if addresses := {self._name(alike)}({', '.join(f'a{k}' for k in hosts)}):",
+                f"    {''.join(f'a{k}_address, ' for k in hosts)}= addresses",
+                *(f"    a{k}_shape = {host.shape}" for k, host in hosts.items()),
+                *(f"    a{k}_strides = {host.strides}" for k, host in hosts.items()),
+                "else:",
+                *(f"    {line}" for line in self.lines[first:]),
+            ]
 
     def _host_array(self, k: int, name: str, description: Array) -> None:
         """An array just like this launch's is known at once, and any other is classified."""
