@@ -45,9 +45,9 @@ def main():
         times = []
         for _ in range(10):
             source._parsed.clear()
-            start = time.perf_counter()
+            start = time.thread_time()
             python.translate(*case)
-            times.append(time.perf_counter() - start)
+            times.append(time.thread_time() - start)
         print(f"{name:14} {1000 * min(times):8.2f} ms")
 
 

@@ -163,6 +163,9 @@ def note_float64(context: Context, kind: Kind, operands: Sequence[Kind]) -> None
 
 
 def _is_negative_int(value: Value) -> bool:
+    """Whether a Python int is written as a negative one, as in `2**-k`."""
+    if type(value) is Number:
+        return value.kind is INT and value.value.opcode == op.SNegate
     return type(value) is int and value < 0
 
 

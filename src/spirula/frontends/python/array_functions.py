@@ -126,14 +126,17 @@ BUILTINS.update({
 })  # fmt: skip
 
 
-@implements(np.eye, np.identity)
-def _identity(context: Context, n: Value, /, *, dtype: Value = float) -> Value:
-    size, kind = constant_int(context, n, "the size"), _kind(context, dtype)
-    return in_registers(context, _lazy_identity(size, kind))
+@implements(np.eye)
+def _eye(context: Context, N: Value, M: Value = None, k: Value = 0, dtype: Value = float) -> Value:
+    shape, kind = constant_shape(context, (N, N if M is None else M)), _kind(context, dtype)
+    offset = constant_int(context, k, "`k`")
+    ones = Formula(shape, kind.dtype, lambda index: kind.cls(index[0] + offset == index[1]), ())
+    return in_registers(context, ones)
 
 
-def _lazy_identity(size: int, kind: Kind) -> Formula:
-    return Formula((size, size), kind.dtype, lambda index: kind.cls(index[0] == index[1]), ())
+@implements(np.identity)
+def _identity(context: Context, n: Value, dtype: Value = float) -> Value:
+    return _eye(context, n, dtype=dtype)
 
 
 @implements(np.ndarray.fill)

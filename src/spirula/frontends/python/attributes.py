@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import reduce
 from types import FunctionType, ModuleType
 from typing import Any
@@ -11,21 +11,23 @@ from typing import Any
 import numpy as np
 
 from spirula import ir
-from spirula.frontends.python import elementwise, series, views
+from spirula.frontends.python import containers, elementwise, series, views
 from spirula.frontends.python.arithmetic import operate
 from spirula.frontends.python.captures import adopt, is_stable
-from spirula.frontends.python.context import BUILTINS, Context, translates
+from spirula.frontends.python.context import Context, translates
 from spirula.frontends.python.translation import Capture
 from spirula.frontends.python.values import (
     ABSENT,
     Array,
+    Builtin,
     Dynamic,
-    Items,
     Method,
     Number,
+    Table,
     Value,
     View,
     describe,
+    is_static,
     like,
 )
 
@@ -82,10 +84,15 @@ _OF_ARRAYS: dict[str, Callable[[Context, Array], Value]] = {
 @translates(ast.Attribute)
 def _attribute(context: Context, node: ast.Attribute) -> Value:
     owner, name = context.evaluate(node.value), node.attr
-    if isinstance(owner, Dynamic):
+    if isinstance(owner, Table | Mapping):
+        found = containers.method(context, owner, node)
+        if found is ABSENT and not isinstance(owner, Table | dict):
+            found = _of_object(context, owner, name, node)
+    elif isinstance(owner, Dynamic):
         found = _of_dynamic(context, owner, name)
     elif isinstance(owner, tuple):
         found = _of_tuple(context, owner, name)
+        found = containers.method(context, owner, node) if found is ABSENT else found
     else:
         found = _of_object(context, owner, name, node)
     if found is ABSENT:
@@ -120,9 +127,6 @@ def _replace(context: Context, owner: Any, /, **changes: Value) -> Value:
     return like(owner, (changes.get(*pair) for pair in zip(owner._fields, owner, strict=True)))
 
 
-BUILTINS[_replace] = _replace
-
-
 def _of_tuple(context: Context, owner: tuple[Value, ...], name: str) -> Value:
     fields = getattr(owner, "_fields", ())
     if name in fields:
@@ -130,7 +134,7 @@ def _of_tuple(context: Context, owner: tuple[Value, ...], name: str) -> Value:
     if not fields or not hasattr(type(owner), name) or name in ("index", "count"):
         return ABSENT
     if name == "_replace":
-        return Method(_replace, owner)
+        return Method(Builtin(_replace), owner)
     found = _take(context, type(owner), name, name)
     if isinstance(found, property):
         return context.call(found.fget, owner)
@@ -162,12 +166,10 @@ def _of_object(context: Context, owner: Any, name: str, node: ast.Attribute) -> 
 def _missing(context: Context, owner: Value, node: ast.Attribute) -> Exception:
     import difflib
 
-    known = [*_OF_ARRAYS, *_METHODS] if isinstance(owner, Array) else dir(owner)
-    close = difflib.get_close_matches(node.attr, known if not isinstance(owner, Number) else [], 1)
+    known = [*_OF_ARRAYS, *_METHODS] if isinstance(owner, Array) else dir(owner) * is_static(owner)
+    close = difflib.get_close_matches(node.attr, set(known) - {node.attr}, 1)
     hint = f"Did you mean `{close[0]}`?" if close else ""
-    if isinstance(owner, Items):
-        hint = "A list cannot change in a kernel. Use `sp.local(length, dtype)` and a count."
-    elif isinstance(owner, Array) and node.attr in ("x", "y", "z", "w"):
+    if isinstance(owner, Array) and node.attr in ("x", "y", "z", "w"):
         hint = f"Index it: `[{'xyzw'.index(node.attr)}]`."
     what = "a module" if isinstance(owner, ModuleType) else describe(owner)
     return context.error(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from spirula import ir
 from spirula.errors import CompileError
-from spirula.frontends.python import elementwise, variables
+from spirula.frontends.python import containers, elementwise, updates, variables
 from spirula.frontends.python.captures import adopt, is_stable
 from spirula.frontends.python.casts import convert
 from spirula.frontends.python.context import (
@@ -30,12 +30,12 @@ from spirula.frontends.python.outlining import Helper, call_outlined
 from spirula.frontends.python.source import Source, find_source
 from spirula.frontends.python.translation import Capture
 from spirula.frontends.python.values import (
-    ABSENT,
     Array,
+    Builtin,
     Closure,
     Dynamic,
-    Maybe,
     Method,
+    Table,
     Value,
     Vector,
     describe,
@@ -62,20 +62,12 @@ def is_library(function: FunctionType) -> bool:
 @translates(ast.Call)
 def _call(context: Context, node: ast.Call) -> Value:
     function = context.evaluate(node.func)
-    arguments, keywords = spread(context, node.args), {}
+    is_helper = type(function) is FunctionType and function not in BUILTINS
+    arguments, keywords = spread(context, node.args, optional=is_helper), {}
     for keyword in node.keywords:
-        if keyword.arg is None:
-            raise context.error("`**` cannot pass arguments in a kernel", "Name each argument.")
-        keywords[keyword.arg] = context.evaluate(keyword.value)
-    result = call(context, function, *arguments, **keywords)
-    if type(result) is Maybe:
-        if getattr(context.frame.statement, "value", None) is not node or not isinstance(
-            context.frame.statement, ast.Expr
-        ):
-            text = "the function ended without `return`, so it gave None in place of a value"
-            context.check(result.flag, TypeError, text)
-        result = result.value
-    return variables.made_by(context, node, result)
+        value = context.evaluate(keyword.value, optional=is_helper)
+        keywords |= {keyword.arg: value} if keyword.arg else containers.keywords_of(context, value)
+    return variables.made_by(context, node, call(context, function, *arguments, **keywords))
 
 
 @implements(operator.call)
@@ -87,11 +79,14 @@ def call(context: Context, function: Value, /, *arguments: Value, **keywords: Va
         frame = Frame(function.source, function.frame.function, names, function.frame.library)
         frame.enclosing = function.frame
         return inline(context, frame)
-    if isinstance(function, Dynamic | tuple) or not callable(function):
+    if type(function) is Builtin:
+        handler = function.handler
+    elif isinstance(function, Dynamic | tuple) or not callable(function):
         hint = "Index it with square brackets." if isinstance(function, Array | tuple) else ""
         raise context.error(f"{describe(function)} cannot be called", hint)
-    handler = BUILTINS.get(function) if type(function).__hash__ else None
-    if handler is None:
+    elif isinstance(function, Hashable) and function in BUILTINS:
+        handler = BUILTINS[function]
+    else:
         return _call_other(context, function, arguments, keywords)
     try:
         return handler(context, *arguments, **keywords)
@@ -106,7 +101,7 @@ def _wrong_arguments(context: Context, function: Any, handler: Any) -> CompileEr
 
     parameters = list(inspect.signature(handler).parameters.values())[1:]
     shown = inspect.Signature([p.replace(annotation=p.empty) for p in parameters])
-    name = function.__name__.lstrip("_")
+    name = getattr(function, "__name__", "the method").lstrip("_")
     return context.error(
         f"`{name}` does not take these arguments", f"In a kernel it is `{name}{shown}`."
     )
@@ -115,6 +110,8 @@ def _wrong_arguments(context: Context, function: Any, handler: Any) -> CompileEr
 def _call_other(
     context: Context, function: Any, arguments: Sequence[Value], keywords: dict[str, Value]
 ) -> Value:
+    if isinstance(getattr(function, "__self__", None), np.ufunc) and function.__name__ == "at":
+        return updates.update_at(context, function.__self__, *arguments)
     if isinstance(function, np.ufunc):
         if keywords or len(arguments) != function.nin:
             raise context.error(
@@ -239,6 +236,10 @@ def bind(
         bound[spec.vararg.arg] = tuple(arguments[len(names) :])
     elif len(arguments) > len(names):
         problem = f"takes {len(names)} arguments, but {len(arguments)} are given"
+    if spec.kwarg:
+        extra = {name: keywords[name] for name in keywords if name not in everyone}
+        keywords = {name: keywords[name] for name in keywords if name in everyone}
+        bound[spec.kwarg.arg] = Table(extra)
     for name in keywords:
         if name in bound or name not in everyone[len(spec.posonlyargs) :]:
             problem = f"gets `{name}` twice" if name in bound else f"has no parameter `{name}`"
@@ -311,8 +312,9 @@ def inline(context: Context, frame: Frame) -> Value:
     # Library code has no locations of its own to tell its calls apart.
     frame.path = (*caller.path, builder.location, frame if frame.library else caller.statement)
     outer = context.checked, builder.float_flags
-    context.checked = context.options.checked and not frame.library
-    builder.float_flags = ir.EXACT if frame.library else ir.FAST * context.options.fast_math
+    exact = (frame.function.__module__ or "").startswith("spirula.library")
+    context.checked = context.options.checked and not exact
+    builder.float_flags = ir.EXACT if exact else ir.FAST * context.options.fast_math
     context.frame = frame
     for name, value in frame.variables.items():
         variables.bind(context, name, value)
@@ -321,7 +323,7 @@ def inline(context: Context, frame: Frame) -> Value:
     context.checked, builder.float_flags = outer
     if builder.terminated:
         raise context.error(f"`{frame.source.name}` never returns", "Give its loop a way out.")
-    return None if result is ABSENT else result
+    return result
 
 
 def run_body(context: Context) -> Value:
@@ -335,12 +337,12 @@ def run_body(context: Context) -> Value:
         context.run(body[:-1])
         frame.statement = last
         context.statements += 1
-        return context.evaluate(last.value) if last.value and not builder.terminated else None
+        return context.evaluate(last.value, True) if last.value and not builder.terminated else None
     frame.returns = join = Join(context, builder.begin(op.Scope), ())
     join.what = f"the result of `{frame.source.name}`"
     join.enter()
     context.run(body)
-    join.close(ABSENT if any(edge.result is not None for edge in join.edges) else None)
+    join.close()
     return join.finish()
 
 

@@ -176,6 +176,9 @@ class Captures:
             owner = self.take(context, Capture(name, holder, f"{access}.__self__", value.__self__))
             return Method(function, owner)
         self.watch(capture)
+        if type(value) is set:
+            self.watch(Capture(name, partial(operator.eq, value, frozenset(value)), "{}()", True))
+            return frozenset(value)
         if type(value) is list:
             self.watch(Capture(name, partial(_holds, value, tuple(value)), "{}()", True))
         elif not isinstance(value, tuple):
@@ -186,7 +189,11 @@ class Captures:
             else self.take(context, Capture(f"{name}[{k}]", value, f"{{}}[{k}]", item))
             for k, item in enumerate(value)
         ]
-        return like(value, items) if isinstance(value, tuple) else Items(items)
+        if isinstance(value, tuple):
+            return like(value, items)
+        made = Items(items)
+        made.origin.borrowed = True
+        return made
 
     def watch(self, capture: Capture) -> None:
         self.watched.append(capture)
@@ -228,7 +235,9 @@ def _fingerprint(value: Any) -> str:
         return f"{type(value).__name__}{getattr(value, '_fields', '')}({parts})"
     if isinstance(value, np.dtype) and not value.names:
         return value.str
-    if isinstance(value, int | float | complex | str | np.generic | np.dtype | range | enum.Enum):
+    if isinstance(
+        value, int | float | complex | str | bytes | np.generic | np.dtype | range | enum.Enum
+    ):
         return f"{type(value).__name__}:{value!r}"
     if isinstance(value, set | frozenset):
         return repr(sorted(map(_fingerprint, value)))

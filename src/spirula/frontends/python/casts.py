@@ -11,7 +11,7 @@ from spirula import ir
 from spirula.frontends.python import host
 from spirula.frontends.python.context import Context, NeedsConstant
 from spirula.frontends.python.kinds import BOOL, INT, UINT64, Kind
-from spirula.frontends.python.values import Array, Dynamic, Number, Value, describe
+from spirula.frontends.python.values import Array, Dynamic, Maybe, Number, Table, Value, describe
 from spirula.ir import op
 
 
@@ -144,6 +144,10 @@ def truth(context: Context, value: Value) -> ir.Value:
             imaginary = builder.compare(op.FUnordNotEqual, value.imag, 0)
             return builder.binary(op.LogicalOr, found, imaginary)
         return found
+    if isinstance(value, Maybe):
+        return builder.binary(op.LogicalAnd, value.flag, truth(context, value.value))
+    if isinstance(value, Table):
+        value = value.entries
     if isinstance(value, Array | np.ndarray):
         raise context.error(
             f"{describe(value)} is neither true nor false",

@@ -6,6 +6,7 @@ A consumer becomes the `for` statements that the expression stands for, in a fra
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -18,13 +19,23 @@ from spirula.frontends.python.expressions import condition
 from spirula.frontends.python.kinds import BOOL
 from spirula.frontends.python.merging import choose
 from spirula.frontends.python.subscripts import assign_to
-from spirula.frontends.python.values import ABSENT, Array, Items, Maybe, Series, Value, Vector
+from spirula.frontends.python.values import (
+    ABSENT,
+    Array,
+    Builtin,
+    Items,
+    Maybe,
+    Series,
+    Value,
+    Vector,
+)
 from spirula.ir import op
 
 Comprehension = ast.GeneratorExp | ast.ListComp
 
 # The statements before, within and after a consumer's loops. Names that end in `_` are its own.
-_FOLD = ("total_ = start_", "total_ = invoke_(step_, total_, item_)", "return total_")
+_FOLD = ("total_ = start_", "total_ = step_(total_, item_)", "return total_")
+_FIRST = ("pass", "return item_", "pass")
 _SEARCH = ("pass", "if bool_(item_) == wanted_: return wanted_", "return not wanted_")
 
 
@@ -101,13 +112,6 @@ def _list(context: Context, node: ast.ListComp) -> Value:
 _CONSUMERS = ("sum", "min", "max", "any", "all")
 
 
-def _invoke(context: Context, step: Callable[..., Value], *arguments: Value) -> Value:
-    return step(*arguments)
-
-
-implements(_invoke)(_invoke)
-
-
 def _consume(
     context: Context, iterable: Value, template: tuple[str, str, str], **given: Value
 ) -> Value:
@@ -118,7 +122,7 @@ def _consume(
     if key not in context.helpers:
         context.helpers[key] = home.source.nested(_define(place, generator, template))
     given |= {"iterable_": generator.iterable if generator else iterable}
-    given |= {"invoke_": _invoke, "bool_": bool}
+    given |= {"bool_": bool}
     frame = Frame(context.helpers[key], home.function, given, home.library)
     frame.enclosing = home
     return inline(context, frame)
@@ -174,13 +178,15 @@ def fold(
             start = step(start, item)
         return start
     if start is not ABSENT:
-        return _consume(context, iterable, _FOLD, start_=start, step_=step)
+        return _consume(
+            context, iterable, _FOLD, start_=start, step_=Builtin(lambda _, *pair: step(*pair))
+        )
 
     # A tuple can hold a value that does not exist yet, where a variable would be checked.
-    def from_first(state: Value, item: Value) -> Value:
+    def from_first(context: Context, state: Value, item: Value) -> Value:
         return (_if_present(context, state[0], lambda total: step(total, item), item),)
 
-    (total,) = _consume(context, iterable, _FOLD, start_=(ABSENT,), step_=from_first)
+    (total,) = _consume(context, iterable, _FOLD, start_=(ABSENT,), step_=Builtin(from_first))
     if empty is not ABSENT:
         return _if_present(context, total, lambda value: value, empty)
     if total is ABSENT:
@@ -197,6 +203,26 @@ def _if_present(
     if isinstance(value, Maybe):
         return choose(context, value.flag, lambda: use(value.value), lambda: otherwise)
     return otherwise if value is ABSENT else use(value)
+
+
+@implements(functools.reduce)
+def _reduce(
+    context: Context, function: Value, iterable: Value, initial: Value = ABSENT, /
+) -> Value:
+    return fold(context, iterable, functools.partial(context.call, function), initial)
+
+
+@implements(next)
+def _next(context: Context, iterator: Value, default: Value = ABSENT, /) -> Value:
+    if (
+        not isinstance(iterator, Generator)
+        or iterator.frame.statement is not context.frame.statement
+    ):
+        raise context.error("`next` takes only a generator expression that is written in its call")
+    found = _consume(context, iterator, _FIRST)
+    if default is ABSENT:
+        return context.present(found)
+    return default if found is None else _if_present(context, found, lambda value: value, default)
 
 
 def search(context: Context, iterable: Value, wanted: bool) -> Value:

@@ -15,7 +15,7 @@ from spirula.frontends.python.kinds import Kind, promotion
 from spirula.frontends.python.liveness import NOTHING, Names
 from spirula.frontends.python.signature import KernelOptions
 from spirula.frontends.python.source import Source
-from spirula.frontends.python.values import Number, Origin, Root, Value, describe
+from spirula.frontends.python.values import Maybe, Number, Origin, Root, Value, describe
 from spirula.ir import op
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 MOST_NESTING = 100
 MOST_UNROLLED = 1024
-MOST_STATEMENTS = 200_000
+MOST_STATEMENTS = 100_000
 
 # Gives an operation's name or a function for "numpy.exp" or "math.gamma" at a dtype, or None.
 Lookup = Callable[[str, Any], Any]
@@ -37,16 +37,11 @@ BUILTINS: dict[Any, Callable[..., Value]] = {}
 _UNSUPPORTED: dict[type, tuple[str, str]] = {
     ast.Try: ("`try`", "Test the condition with `if` first."),
     ast.With: ("`with`", "Do that outside the kernel."),
-    ast.Import: ("`import`", "Import at the top of the file."),
-    ast.ImportFrom: ("`import`", "Import at the top of the file."),
-    ast.Global: ("`global`", "Globals can be read without it. Write results to an array."),
     ast.Nonlocal: ("`nonlocal`", "Return the new value."),
     ast.ClassDef: ("`class`", "Define a NamedTuple outside the kernel."),
-    ast.Delete: ("`del`", "Leave it out."),
     ast.Yield: ("`yield`", "Write results to an array."),
     ast.YieldFrom: ("`yield`", "Write results to an array."),
-    ast.Dict: ("a dict", "Use a tuple, a named tuple or an array."),
-    ast.DictComp: ("a dict", "Use a tuple, a named tuple or an array."),
+    ast.DictComp: ("a dict comprehension", "Use a tuple, a named tuple or an array."),
     ast.SetComp: ("a set", "Use a tuple or an array."),
 }
 
@@ -93,7 +88,7 @@ class Lessons:
 class Frame:
     """One call that is being translated. `path` is the calls that led to it.
 
-    A `library` frame is unchecked and exact, and its code counts as standing at its call.
+    A `library` frame is of Spirula's own code, which counts as standing at its call.
     """
 
     __slots__ = (
@@ -177,17 +172,27 @@ class Context:
         # Helpers. `bound` counts the operations that tie a helper to the place of its call.
         self.helpers: dict[Any, Any] = {}
         self.bound = 0
+        self.readers: dict[Any, Callable[[], Any]] = {}
 
-    def evaluate(self, node: ast.expr) -> Value:
+    def evaluate(self, node: ast.expr, optional: bool = False) -> Value:
+        """An expression's value. Unless it is `optional`, one that may be None must not be."""
         kind = type(node)
         handler = SYNTAX.get(kind, _refuse)
         if kind is ast.Name or kind is ast.Constant or not self.frame.located:
-            return handler(self, node)
-        builder = self.builder
-        outer, builder.location = builder.location, self.frame.source.locate(node)
-        value = handler(self, node)
-        builder.location = outer
-        return value
+            value = handler(self, node)
+        else:
+            builder = self.builder
+            outer, builder.location = builder.location, self.frame.source.locate(node)
+            value = handler(self, node)
+            builder.location = outer
+        return self.present(value) if type(value) is Maybe and not optional else value
+
+    def present(self, value: Value) -> Value:
+        """The value, checked not to be None if that depends on the path taken."""
+        if type(value) is not Maybe:
+            return value
+        self.check(value.flag, TypeError, "this is None, where a value is needed")
+        return value.value
 
     def run(self, body: Sequence[ast.stmt]) -> None:
         """Translates statements, as far as any path reaches."""

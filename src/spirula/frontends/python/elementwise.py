@@ -53,7 +53,7 @@ def as_array(context: Context, value: Value, kind: Kind | None = None) -> Value:
         return views.load(context, value)
     if not isinstance(value, tuple | range):
         return value
-    rows = [as_array(context, item, kind) for item in value]
+    rows = [as_array(context, context.present(item), kind) for item in value]
     rows = [in_registers(context, row) if isinstance(row, Array) else row for row in rows]
     shapes = {getattr(row, "shape", ()) for row in rows}
     if len(shapes) != 1:
@@ -223,6 +223,7 @@ def assign(
     context: Context, target: View, value: Value, put: Callable[[View, Value], None] | None = None
 ) -> None:
     """`target[...] = value`. `put` stands in for the store of each element."""
+    value = context.present(value)
     if target.dtype.names and not put:
         return _assign_fields(context, target, value)
     if not target.shape and context.is_scalar(value):

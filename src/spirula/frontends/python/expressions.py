@@ -20,6 +20,7 @@ from spirula.frontends.python.values import (
     Array,
     Dynamic,
     Items,
+    Maybe,
     Series,
     Value,
     describe,
@@ -44,20 +45,21 @@ def _constant(context: Context, node: ast.Constant) -> Value:
     return node.value
 
 
-def spread(context: Context, nodes: Sequence[ast.expr]) -> list[Value]:
+def spread(context: Context, nodes: Sequence[ast.expr], optional: bool = False) -> list[Value]:
     """The values of expressions, with each starred one's items in its place."""
     values = []
     for node in nodes:
         if type(node) is ast.Starred:
             values += series.items_of(context, context.evaluate(node.value))
         else:
-            values.append(context.evaluate(node))
+            values.append(context.evaluate(node, optional))
     return values
 
 
 @translates(ast.Tuple)
 def _tuple(context: Context, node: ast.Tuple) -> Value:
-    return tuple(spread(context, node.elts))
+    statement = context.frame.statement
+    return tuple(spread(context, node.elts, optional=getattr(statement, "value", None) is node))
 
 
 @translates(ast.List)
@@ -75,7 +77,7 @@ def _set(context: Context, node: ast.Set) -> Value:
 
 @translates(ast.NamedExpr)
 def _named(context: Context, node: ast.NamedExpr) -> Value:
-    value = context.evaluate(node.value)
+    value = context.evaluate(node.value, optional=True)
     variables.bind(context, node.target.id, value)
     return value
 
@@ -172,7 +174,7 @@ def condition(context: Context, node: ast.expr) -> ir.Value:
     if type(node) is ast.UnaryOp and type(node.op) is ast.Not:
         return context.builder.unary(op.LogicalNot, condition(context, node.operand))
     if type(node) is not ast.BoolOp:
-        return truth(context, context.evaluate(node))
+        return truth(context, context.evaluate(node, optional=True))
     holds = condition(context, node.values[0])
     for operand in node.values[1:]:
 
@@ -187,21 +189,24 @@ def condition(context: Context, node: ast.expr) -> ir.Value:
 @translates(ast.BoolOp)
 def _boolean(context: Context, node: ast.BoolOp) -> Value:
     def combine(value: Value, operand: ast.expr) -> Value:
-        branches = partial(context.evaluate, operand), lambda: value
+        kept = value.value if type(value) is Maybe and type(node.op) is ast.Or else value
+        branches = partial(context.evaluate, operand, True), lambda: kept
         order = 1 if type(node.op) is ast.And else -1
         return choose(context, truth(context, value), *branches[::order])
 
-    return reduce(combine, node.values[1:], context.evaluate(node.values[0]))
+    return reduce(combine, node.values[1:], context.evaluate(node.values[0], True))
 
 
 @translates(ast.IfExp)
 def _conditional(context: Context, node: ast.IfExp) -> Value:
-    branches = (partial(context.evaluate, branch) for branch in (node.body, node.orelse))
+    branches = (partial(context.evaluate, branch, True) for branch in (node.body, node.orelse))
     return choose(context, condition(context, node.test), *branches)
 
 
 @translates(ast.Compare)
 def _comparison(context: Context, node: ast.Compare) -> Value:
+    of_none = getattr(node.comparators[0], "value", ...) is None
+
     def from_link(k: int, left: Value) -> Value:
         right = context.evaluate(node.comparators[k])
         result = compare(context, type(node.ops[k]), left, right)
@@ -211,7 +216,7 @@ def _comparison(context: Context, node: ast.Compare) -> Value:
             context, truth(context, result), lambda: from_link(k + 1, right), lambda: result
         )
 
-    return variables.made_by(context, node, from_link(0, context.evaluate(node.left)))
+    return variables.made_by(context, node, from_link(0, context.evaluate(node.left, of_none)))
 
 
 def compare(context: Context, kind: type, left: Value, right: Value) -> Value:
@@ -220,6 +225,9 @@ def compare(context: Context, kind: type, left: Value, right: Value) -> Value:
         return raised(
             found if kind is ast.In else context.builder.unary(op.LogicalNot, found), BOOL
         )
+    if type(left) is Maybe and kind in (ast.Is, ast.IsNot, ast.Eq, ast.NotEq):
+        missing = context.builder.unary(op.LogicalNot, left.flag)
+        return raised(missing if kind in (ast.Is, ast.Eq) else left.flag, BOOL)
     if kind in (ast.Is, ast.IsNot):
         dynamic = isinstance(left, Dynamic) or isinstance(right, Dynamic)
         if dynamic and left is not None and right is not None:
@@ -246,7 +254,7 @@ def _contains(context: Context, container: Value, item: Value) -> ir.Value:
             rest = operate(context, np.remainder, operate(context, np.subtract, item, start), step)
             tests.append(operate(context, np.equal, rest, 0))
         return reduce(partial(builder.binary, op.LogicalAnd), [truth(context, t) for t in tests])
-    if isinstance(container, set | frozenset):
+    if isinstance(container, frozenset):
         container = tuple(sorted(container, key=repr))
     found: ir.Value = ir.false
     for other in series.items_of(context, container):

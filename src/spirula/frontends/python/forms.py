@@ -15,7 +15,7 @@ import numpy as np
 from spirula import ir
 from spirula.frontends.python import views
 from spirula.frontends.python.casts import as_number, raised
-from spirula.frontends.python.context import Context
+from spirula.frontends.python.context import Context, NeedsConstant
 from spirula.frontends.python.kinds import INT, KINDS, UINT64, Kind
 from spirula.frontends.python.signature import constant_key
 from spirula.frontends.python.values import (
@@ -23,9 +23,11 @@ from spirula.frontends.python.values import (
     Array,
     Closure,
     Dynamic,
+    Items,
     Maybe,
     Number,
     Origin,
+    Table,
     Unusable,
     Value,
     Vector,
@@ -49,7 +51,6 @@ class Form:
         self.key = key or ("unusable" if isinstance(model, Unusable) else (constant_key(model),))
 
     def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
-        """`value` may be `ABSENT`, which gives zeros."""
         return ()
 
     def build(self, take: Take) -> Value:
@@ -57,7 +58,12 @@ class Form:
 
     def zeros(self) -> list[ir.Value]:
         found: list[ir.Value] = []
-        self.build(lambda type: found.append(ir.zero(type)) or found[-1])  # type: ignore[func-returns-value]
+
+        def take(type: ir.Type) -> ir.Value:
+            found.append(ir.zero(type))
+            return found[-1]
+
+        self.build(take)
         return found
 
 
@@ -75,32 +81,60 @@ class _Scalar(Form):
         return made
 
 
-class _Tuple(Form):
-    __slots__ = ("forms",)
+class _Container(Form):
+    """The form of tuples, lists or dicts. `model` is all of them."""
 
-    def __init__(self, model: Value, forms: Sequence[Form]) -> None:
-        super().__init__(model, (type(model), *[form.key for form in forms]))
+    __slots__ = ("forms", "first")
+
+    def __init__(self, values: Sequence[Value], forms: Sequence[Form]) -> None:
+        self.first = first = next((v for v in values if type(v) is not tuple), values[0])
+        super().__init__(values, (type(first), _outline(first), *[form.key for form in forms]))
         self.forms = forms
 
     def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
-        pairs = zip(self.forms, value, strict=True)
+        pairs = zip(self.forms, _contents(value), strict=True)
         return [part for form, item in pairs for part in form.flatten(context, item)]
 
     def build(self, take: Take) -> Value:
-        return like(self.model, [form.build(take) for form in self.forms])
+        items, first = [form.build(take) for form in self.forms], self.first
+        made: Value
+        if isinstance(first, Table):
+            made = Table(dict(zip(first.entries, items, strict=True)))
+        else:
+            made = like(first, items)
+        if isinstance(made, Items | Table):
+            made.origin = origin_of(self.model)
+        return made
+
+
+def _outline(value: Value) -> Any:
+    """What containers must agree on to be merged. None for any other value."""
+    if isinstance(value, Table):
+        return tuple(value.entries)
+    return len(value) if isinstance(value, tuple) else None
+
+
+def _contents(container: Value) -> Sequence[Value]:
+    return list(container.entries.values()) if isinstance(container, Table) else container
 
 
 class _Maybe(Form):
-    __slots__ = ()
+    __slots__ = ("otherwise",)
+
+    def __init__(self, inner: Form, otherwise: Value) -> None:
+        super().__init__(inner, ("maybe", otherwise, inner.key))
+        self.otherwise = otherwise
 
     def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
-        if value is ABSENT:
+        if value is self.otherwise:
             return [*self.model.zeros(), ir.false]
-        flag, value = (value.flag, value.value) if type(value) is Maybe else (ir.true, value)
+        flag = ir.true
+        if type(value) is Maybe and value.otherwise is self.otherwise:
+            flag, value = value.flag, value.value
         return [*self.model.flatten(context, value), flag]
 
     def build(self, take: Take) -> Value:
-        return Maybe(self.model.build(take), take(ir.boolean))
+        return Maybe(self.model.build(take), take(ir.boolean), self.otherwise)
 
 
 class _Vector(Form):
@@ -125,7 +159,7 @@ class _Vector(Form):
 
 
 def origin_of(values: Sequence[Value]) -> Origin:
-    origins = [value.origin for value in values if isinstance(value, Vector)]
+    origins = [value.origin for value in values if isinstance(value, Vector | Items | Table)]
     return Origin(origins, any(isinstance(value, View) for value in values))
 
 
@@ -229,28 +263,33 @@ def unify(
     """
     first = values[0]
     scalars = all(context.is_scalar(value) for value in values)
-    if not (loosen and (scalars or isinstance(first, tuple | Vector | Maybe))) and _is_fixed(
-        values, before
-    ):
+    if not (
+        loosen and (scalars or isinstance(first, tuple | Vector | Maybe | Table))
+    ) and _is_fixed(values, before):
         return Form(first)
     if scalars:
         return _unify_scalars(context, values, name)
     for value in values:
         if isinstance(value, Unusable):
             return Form(value)
-    if any(value is ABSENT or type(value) is Maybe for value in values):
-        present = [v.value if type(v) is Maybe else v for v in values if v is not ABSENT]
-        inner = unify(context, present, getattr(before, "value", before), name, loosen)
-        return inner if inner.key == "unusable" else _Maybe(inner, ("maybe", inner.key))
-    if all(isinstance(value, tuple) and len(value) == len(first) for value in values):
-        olds = before if isinstance(before, tuple) and len(before) == len(first) else None
+    for missing in (ABSENT, None):
+        if any(v is missing or (type(v) is Maybe and v.otherwise is missing) for v in values):
+            present = [_present(value, missing) for value in values if value is not missing]
+            inner = unify(context, present, _present(before, missing), name, loosen)
+            return inner if inner.key == "unusable" else _Maybe(inner, missing)
+    outline = _outline(first)
+    if outline is not None and all(_outline(value) == outline for value in values):
+        olds = _contents(before) if _outline(before) == outline else None
         forms = [
             unify(context, column, olds[k] if olds else ABSENT, name, loosen)
-            for k, column in enumerate(zip(*values, strict=True))
+            for k, column in enumerate(zip(*map(_contents, values), strict=True))
         ]
-        model = next((value for value in values if type(value) is not tuple), first)
-        return next((form for form in forms if form.key == "unusable"), _Tuple(model, forms))
+        return next((form for form in forms if form.key == "unusable"), _Container(values, forms))
     return _unify_arrays(context, values, before) or _conflict(context, values, name)
+
+
+def _present(value: Value, missing: Value) -> Value:
+    return value.value if type(value) is Maybe and value.otherwise is missing else value
 
 
 def _is_fixed(values: Sequence[Value], before: Value) -> bool:
@@ -309,24 +348,24 @@ def _conflict(context: Context, values: Sequence[Value], name: str) -> Form:
         hint = "Only numbers, tuples and like arrays can. Move its use into each branch."
     else:
         message = f"{subject} is {phrases[0]} on one path and {phrases[1]} on another"
-    if "None" in phrases:
-        hint = (
-            "Use a number such as -1 or math.inf, or a second variable, to mean that there is none."
-        )
-    elif any(isinstance(value, Array) for value in values) and len(phrases) > 1:
+    if any(isinstance(value, Array) for value in values) and len(phrases) > 1:
         hint = "Give it one dtype and rank on every path, or use two variables."
-    return Form(Unusable(context.error(message, hint)))
+    elif all(isinstance(value, Items) for value in values):
+        hint = "A list's length must be constant. Use `sp.local(length, dtype)` and a count."
+    return Form(Unusable(context.error(message, hint, NeedsConstant)))
 
 
 def link(merged: Value, values: Sequence[Value]) -> None:
     """Adds to the values that a merged one may be, once a loop's body has shown them."""
     if type(merged) is Maybe:
-        link(merged.value, [v.value if type(v) is Maybe else v for v in values if v is not ABSENT])
+        link(merged.value, [_present(value, merged.otherwise) for value in values])
     elif type(merged) is Number and merged.sources is not None:
         merged.sources += (v for v in values if isinstance(v, Number | int))
     elif type(merged) is Vector:
         merged.origin.parents.append(origin_of(values))
-    elif isinstance(merged, tuple):
-        rows = [value for value in values if isinstance(value, tuple) and len(value) == len(merged)]
-        for k, item in enumerate(merged):
+    elif (outline := _outline(merged)) is not None:
+        if isinstance(merged, Items | Table):
+            merged.origin.parents.append(origin_of(values))
+        rows = [_contents(value) for value in values if _outline(value) == outline]
+        for k, item in enumerate(_contents(merged)):
             link(item, [row[k] for row in rows])

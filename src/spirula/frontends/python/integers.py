@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 from spirula import ir
 from spirula.frontends.python.casts import as_number
@@ -43,6 +44,18 @@ def _division(*opcodes: tuple[int, int]) -> Callable[..., Value]:
     return rule
 
 
+def _is_below(value: ir.Value, limit: int) -> bool:
+    """Whether an integer is plainly in [0, limit), as a masked count is."""
+    while value.opcode in (op.SConvert, op.UConvert):
+        value = cast(ir.Instruction, value).operands[0]
+    if value.opcode not in (op.BitwiseAnd, op.SMod, op.UMod):
+        return isinstance(value, ir.Constant) and value.bits < limit
+    bound = cast(ir.Instruction, value).operands[1]
+    return isinstance(bound, ir.Constant) and 0 < bound.bits < limit + (
+        value.opcode != op.BitwiseAnd
+    )
+
+
 def _shift(signed: int, unsigned: int) -> Callable[..., Value]:
     """A count of the width or more shifts every bit out, as does a negative NumPy one."""
 
@@ -50,6 +63,8 @@ def _shift(signed: int, unsigned: int) -> Callable[..., Value]:
         builder, width = context.builder, 8 * kind.type.size
         value, count = as_number(context, left).value, as_number(context, right).value
         opcode = unsigned if kind.category == "u" else signed
+        if _is_below(count, width):
+            return Number(kind, builder.binary(opcode, value, count))
         if kind is INT:
             positive = builder.compare(op.SGreaterThanEqual, count, 0)
             context.check(positive, ValueError, "negative shift count")

@@ -13,6 +13,7 @@ from typing import Any
 Names = frozenset[str]
 NOTHING: Names = frozenset()
 
+_CHANGING_METHODS = ("append", "extend", "insert", "pop", "reverse", "sort")
 _GROWING = (ast.Add, ast.Sub, ast.Mult, ast.LShift, ast.Pow)
 
 
@@ -122,6 +123,8 @@ class Liveness:
                         changed.add(node.id)
             elif kind is ast.Call:
                 pending += (node.func, *node.args, *node.keywords)
+                if getattr(node.func, "attr", None) in _CHANGING_METHODS:
+                    changed.add(getattr(node.func.value, "id", ""))
             elif kind is ast.Assign:
                 pending += (node.value, *node.targets)
             elif kind is ast.AugAssign:
@@ -143,6 +146,8 @@ class Liveness:
             if isinstance(node, ast.FunctionDef):
                 stored.append(node.name)
             return []
+        if isinstance(node, ast.alias):
+            stored.append(node.asname or node.name.partition(".")[0])
         if isinstance(node, ast.comprehension):
             return [node.iter, *node.ifs]
         if isinstance(node, ast.AnnAssign):

@@ -215,6 +215,13 @@ def _bit_length(context: Context, value: Value, /) -> Value:
     return operate(context, np.subtract, 64, _clz(context, magnitude))
 
 
+@implements(language.round_up)
+def _round_up(context: Context, shape: Value, group: Value) -> Value:
+    from spirula.frontends.python import prelude
+
+    return context.call(prelude.round_up, shape, group)
+
+
 @implements(language.intrinsic)
 def _intrinsic(context: Context, name: str, dtype: Value, *operands: Value) -> Value:
     prefix, _, short = name.rpartition(".")

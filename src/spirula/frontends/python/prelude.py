@@ -147,6 +147,69 @@ def trace(a: Any) -> Any:
     return np.sum([a[k, k] for k in range(min(a.shape))])
 
 
+def polyval(p: Any, x: Any) -> Any:
+    total = np.zeros_like(x)
+    for coefficient in np.asarray(p):
+        total = total * x + coefficient
+    return total
+
+
+def searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
+    low, high = 0, len(a)
+    while low < high:
+        middle = (low + high) // 2
+        if not (a[middle] >= v if side == "left" else a[middle] > v) and a[middle] == a[middle]:
+            low = middle + 1
+        else:
+            high = middle
+    return np.intp(low)
+
+
+def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None) -> Any:
+    if x != x:
+        return float(x)
+    if x < xp[0]:
+        return float(fp[0] if left is None else left)
+    if x >= xp[-1]:
+        return float(fp[-1] if right is None or x == xp[-1] else right)
+    k = searchsorted(xp, x, "right") - 1
+    slope = (float(fp[k + 1]) - float(fp[k])) / (float(xp[k + 1]) - float(xp[k]))
+    return slope * (float(x) - float(xp[k])) + float(fp[k])
+
+
+def median(a: Any) -> Any:
+    values = np.sort(np.array(a).ravel())
+    middle = mean(values[(len(values) - 1) // 2 : len(values) // 2 + 1])
+    return middle if values[-1] == values[-1] else middle * math.nan
+
+
+def ptp(a: Any, axis: Any = None) -> Any:
+    return np.max(a, axis) - np.min(a, axis)
+
+
+def average(a: Any, axis: Any = None, weights: Any = None) -> Any:
+    if weights is None:
+        return mean(a, axis)
+    return np.sum(np.multiply(a, weights), axis) / np.sum(weights, axis)
+
+
+def unravel_index(indices: Any, shape: Any) -> Any:
+    if not 0 <= indices < math.prod(shape):
+        raise ValueError(f"index {indices} is out of bounds for this shape")
+    found = []
+    for length in shape[::-1]:
+        found.append(np.intp(indices % length))
+        indices = indices // length
+    return tuple(found[::-1])
+
+
+def round_up(shape: Any, group: Any) -> Any:
+    if isinstance(shape, tuple):
+        steps = group if isinstance(group, tuple) else (group,) * len(shape)
+        return tuple(map(round_up, shape, steps))
+    return -(-shape // group) * group
+
+
 def _eliminate(rows: Any) -> Any:
     """Gauss-Jordan elimination with row exchanges. Gives the reduced rows and the determinant."""
     determinant, size = rows.dtype.type(1), len(rows)
@@ -187,5 +250,6 @@ STANDS_FOR: dict[Any, Any] = {
     cmath.polar: polar, cmath.rect: rect, np.mean: mean, np.var: var, np.std: std,
     np.count_nonzero: count_nonzero, np.linalg.norm: norm, np.cross: cross, np.outer: outer,
     np.vdot: vdot, np.inner: inner, np.trace: trace, np.linalg.det: det, np.linalg.solve: solve,
-    np.linalg.inv: inv,
+    np.linalg.inv: inv, np.polyval: polyval, np.searchsorted: searchsorted, np.interp: interp,
+    np.median: median, np.ptp: ptp, np.average: average, np.unravel_index: unravel_index,
 }  # fmt: skip

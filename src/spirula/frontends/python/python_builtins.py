@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from spirula.frontends.python import comprehensions, elementwise, host, series
+from spirula.frontends.python import comprehensions, containers, elementwise, host, series
 from spirula.frontends.python.arithmetic import OPERATORS, operate, select
 from spirula.frontends.python.casts import as_index, convert, lower, raised, truth
 from spirula.frontends.python.context import BUILTINS, Context, implements
@@ -23,6 +23,7 @@ from spirula.frontends.python.values import (
     Dynamic,
     Items,
     Number,
+    Table,
     Value,
     describe,
     is_static,
@@ -200,6 +201,15 @@ def _list(context: Context, iterable: Value = (), /) -> Value:
     return Items(series.items_of(context, iterable))
 
 
+@implements(dict)
+def _dict(context: Context, mapping: Value = (), /, **entries: Value) -> Value:
+    table = containers.as_table(context, mapping)
+    if isinstance(table, Table):
+        return Table(table.entries | entries)
+    pairs = (series.items_of(context, pair, 2) for pair in series.items_of(context, table))
+    return Table({containers.constant_key(context, key): value for key, value in pairs} | entries)
+
+
 @implements(sorted)
 def _sorted(
     context: Context, iterable: Value, /, *, key: Value = None, reverse: bool = False
@@ -227,6 +237,8 @@ def _type(context: Context, value: Value, /) -> Any:
         return value.kind.cls
     if isinstance(value, Array):
         return np.ndarray if value.shape or not value.dtype.names else np.void
+    if isinstance(value, Table):
+        return dict
     if isinstance(value, Dynamic):
         raise context.error(f"the type of {describe(value)} is not available in a kernel")
     return list if isinstance(value, Items) else type(value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Mapping
 from functools import reduce
 
 import numpy as np
@@ -19,6 +20,7 @@ from spirula.frontends.python.values import (
     Length,
     Number,
     Series,
+    Table,
     Value,
     Vector,
     View,
@@ -39,6 +41,10 @@ def as_series(context: Context, value: Value) -> Series:
     if isinstance(value, Array) and value.shape:
         unrolled = isinstance(value, Vector)
         return Series(lambda: value.shape[0], lambda k: row(context, value, k), unrolled)
+    if isinstance(value, Mapping):
+        return as_series(context, context.call(dict, value))
+    if isinstance(value, Table | bytes):
+        value = tuple(getattr(value, "entries", value))
     if isinstance(value, tuple | str):
         tabular = len(value) > _LONGEST_UNROLLED_TABLE and is_static(value)
         return Series(
@@ -69,10 +75,12 @@ def row(context: Context, array: Array, position: Length) -> Value:
     return Vector(elementwise.in_registers(context, rest).items, array.dtype, array.origin)
 
 
-def items_of(context: Context, value: Value, count: int | None = None) -> list[Value]:
+def items_of(
+    context: Context, value: Value, count: int | None = None, optional: bool = False
+) -> list[Value]:
     """All the items. Their number must be constant, or else is checked to be `count`."""
     if isinstance(value, tuple):
-        return list(value)
+        return list(value) if optional else [context.present(item) for item in value]
     series = as_series(context, elementwise.settled(context, value))
     length = series.length()
     if not isinstance(length, int) and count is not None:

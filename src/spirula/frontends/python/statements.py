@@ -5,12 +5,15 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from spirula import ir
 from spirula.frontends.python.context import Context, translates
 from spirula.frontends.python.expressions import condition
 from spirula.frontends.python.merging import begin_scope, choose
 from spirula.frontends.python.subscripts import assign_to
+from spirula.frontends.python.translation import Capture
+from spirula.frontends.python.values import ABSENT
 
 # A test, and what to translate where it is the first that holds.
 Case = tuple[Callable[[], ir.Value], Callable[[], None]]
@@ -25,12 +28,42 @@ def _pass(context: Context, node: ast.Pass) -> None:
 
 @translates(ast.Expr)
 def _expression(context: Context, node: ast.Expr) -> None:
-    context.evaluate(node.value)
+    context.evaluate(node.value, optional=True)
+
+
+@translates(ast.Global)
+def _global(context: Context, node: ast.Global) -> None:
+    if assigned := context.frame.source.liveness.assigned.intersection(node.names):
+        raise context.error(
+            f"a kernel cannot assign the global `{min(assigned)}`",
+            f"Make it an array of one element, and write `{min(assigned)}[0] = ...`.",
+        )
+
+
+@translates(ast.Delete)
+def _delete(context: Context, node: ast.Delete) -> None:
+    for target in node.targets:
+        if not isinstance(target, ast.Name):
+            raise context.error("a kernel can delete only variables")
+        context.frame.variables[target.id] = ABSENT
+
+
+@translates(ast.Import, ast.ImportFrom)
+def _import(context: Context, node: ast.Import | ast.ImportFrom) -> None:
+    """Imports as the kernel is compiled."""
+    names: dict[str, Any] = {}
+    try:
+        exec(ast.unparse(node), context.frame.function.__globals__, names)
+    except ImportError as error:
+        raise context.error(str(error)) from None
+    for name, value in names.items():
+        capture = Capture(name, (value,), "{}[0]", value)
+        context.frame.variables[name] = context.captures.take(context, capture)
 
 
 @translates(ast.Assign)
 def _assign(context: Context, node: ast.Assign) -> None:
-    value = context.evaluate(node.value)
+    value = context.evaluate(node.value, optional=True)
     for target in node.targets:
         assign_to(context, target, value)
 
@@ -43,7 +76,7 @@ def _annotated(context: Context, node: ast.AnnAssign) -> None:
 
 @translates(ast.Return)
 def _return(context: Context, node: ast.Return) -> None:
-    value = context.evaluate(node.value) if node.value else None
+    value = context.evaluate(node.value, optional=True) if node.value else None
     if context.frame.returns:
         context.frame.returns.leave(value)
     elif value is None:

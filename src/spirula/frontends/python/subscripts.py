@@ -8,21 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from spirula.frontends.python import elementwise, series, updates, variables, views
+from spirula.frontends.python import (
+    containers,
+    elementwise,
+    gathers,
+    series,
+    updates,
+    variables,
+    views,
+)
 from spirula.frontends.python.arithmetic import OPERATORS
 from spirula.frontends.python.captures import adopt
 from spirula.frontends.python.casts import constant_int, convert
 from spirula.frontends.python.context import Context, NeedsConstant, translates
 from spirula.frontends.python.expressions import UFUNCS, binary
-from spirula.frontends.python.signature import constant_key
 from spirula.frontends.python.tables import pick
-from spirula.frontends.python.translation import Capture
 from spirula.frontends.python.values import (
+    ABSENT,
     Array,
     Formula,
     Items,
     Number,
     Series,
+    Table,
     Value,
     Vector,
     View,
@@ -40,7 +48,8 @@ def _slice(context: Context, node: ast.Slice) -> Slice:
 @translates(ast.Subscript)
 def _subscript(context: Context, node: ast.Subscript) -> Value:
     container = context.evaluate(node.value)
-    return item(context, container, context.evaluate(node.slice), node.value)
+    found = item(context, container, context.evaluate(node.slice), node.value)
+    return variables.made_by(context, node, found) if type(found) is Vector else found
 
 
 def _name(node: ast.expr) -> str:
@@ -49,10 +58,16 @@ def _name(node: ast.expr) -> str:
 
 def item(context: Context, container: Value, key: Value, node: ast.expr) -> Value:
     """`container[key]`, where `node` is the container's expression."""
+    if type(key) is not Number and isinstance(container, Array) and gathers.has_arrays(key):
+        return gathers.gather(context, container, key)
     if type(container) is View:
         return views.read(context, views.subscript(context, container, key))
     if isinstance(container, Array):
         return _array_item(context, container, key, _name(node))
+    if isinstance(container, Table | Mapping):
+        return _entry(context, container, key, _name(node))
+    if isinstance(container, bytes):
+        container = tuple(container)
     if isinstance(container, tuple | str | range) and type(key) is Slice:
         part = container[_constant_slice(context, key)]
         return Items(part) if isinstance(container, Items) else part
@@ -77,12 +92,18 @@ def item(context: Context, container: Value, key: Value, node: ast.expr) -> Valu
         found = container[key]
     except (LookupError, TypeError) as error:
         raise context.error(f"`{_name(node)}[{key!r}]` fails: {error!r}") from None
-    if isinstance(container, Mapping) and not context.frame.library:
-        keyed = context.allocations.setdefault((id(container), constant_key(key)), (container, key))
-        return context.captures.take(
-            context, Capture(f"{_name(node)}[{key!r}]", keyed, "(lambda c, k: c[k])(*{})", found)
-        )
     return adopt(context, found)
+
+
+def _entry(context: Context, table: Table | Mapping[Any, Any], key: Value, name: str) -> Value:
+    key = containers.constant_key(context, key)
+    if isinstance(table, Table):
+        found = table.entries.get(key, ABSENT)
+    else:
+        found = containers.captured_item(context, table, key, name)
+    if found is ABSENT:
+        raise context.error(f"`{name}` has no key {key!r}")
+    return found
 
 
 def _constant_slice(context: Context, key: Slice) -> slice:
@@ -126,9 +147,6 @@ def _numpy_key(context: Context, array: Array, key: Value, name: str) -> tuple[A
 
 
 def _array_item(context: Context, array: Array, key: Value, name: str) -> Value:
-    if type(array) is Vector and type(key) is Items and is_static(key):
-        rows = tuple(_array_item(context, array, k, name) for k in key)
-        return elementwise.as_array(context, rows)
     parts = _numpy_key(context, array, key, name)
     if not any(part is None or type(part) is slice for part in parts):
         return elementwise.element(context, array, parts)
@@ -159,23 +177,29 @@ def assign_to(context: Context, target: ast.expr, value: Value) -> None:
     if isinstance(target, ast.Tuple | ast.List):
         return _unpack(context, target.elts, value)
     context.at(target)
-    container, key = _place(context, target)
+    return _store(context, target, *_place(context, target), value)
+
+
+def _store(context: Context, target: Any, container: Value, key: Value, value: Value) -> None:
+    if isinstance(container, Items | Table):
+        return containers.store(context, target.value, container, key, value)
+    if gathers.is_mask(key) and context.is_scalar(value) and len(key.shape) == len(container.shape):
+        kind = views.element_kind(context, container)
+        value, key = context.call(np.where, key, convert(context, value, kind), container), ...
     if type(container) is View:
         return elementwise.assign(context, views.subscript(context, container, key), value)
-    return _assign_to_vector(context, target, container, key, value)
+    return _assign_to_vector(context, target, container, key, context.present(value))
 
 
-def _place(context: Context, target: Any) -> tuple[View | Vector, Value]:
+def _place(context: Context, target: Any) -> tuple[Value, Value]:
     """The array and the key that a subscript or an attribute stores to."""
     container = context.evaluate(target.value)
-    if isinstance(target, ast.Subscript) and isinstance(container, View | Vector):
+    if isinstance(target, ast.Subscript) and isinstance(container, View | Vector | Items | Table):
         return container, context.evaluate(target.slice)
     if isinstance(container, View) and target.attr in (container.dtype.names or ()):
         return container, target.attr
     hint = "Write results to an element of an array, as in `out[i] = ...`."
-    if isinstance(container, Items):
-        hint = "Use `np.zeros(length, dtype)` or `sp.local(length, dtype)` in place of the list."
-    elif isinstance(container, tuple):
+    if isinstance(container, tuple):
         hint = "Make a new one, or use `np.array(...)`."
     elif isinstance(container, Formula):
         hint = "Store it in `sp.local(length, dtype)` first."
@@ -199,7 +223,7 @@ def _assign_to_vector(context: Context, target: Any, old: Vector, key: Value, va
         items[(*parts, ...)] = value
     except ValueError as error:
         raise context.error(str(error)) from None
-    variables.change(context, target.value, old, items)
+    variables.change(context, target.value, old, Vector(items, old.dtype))
 
 
 def _converted(context: Context, value: Array, model: Vector) -> Value:
@@ -214,7 +238,7 @@ def _unpack(context: Context, targets: list[ast.expr], value: Value) -> None:
             "Each call of `sp.global_id(axis)` gives one index: `i, j = sp.global_id(0), "
             "sp.global_id(1)`.",
         )
-    items = series.items_of(context, value, len(targets) if star is None else None)
+    items = series.items_of(context, value, len(targets) if star is None else None, optional=True)
     if star is not None and len(items) >= len(targets) - 1:
         end = len(items) - (len(targets) - 1 - star)
         items[star:end] = [Items(items[star:end])]
@@ -228,23 +252,27 @@ def _unpack(context: Context, targets: list[ast.expr], value: Value) -> None:
 def _augmented(context: Context, node: ast.AugAssign) -> None:
     ufunc, target = UFUNCS[type(node.op)], node.target
     if isinstance(target, ast.Name):
-        old = variables.read(context, target)
+        old = context.evaluate(target)
         if type(old) is View and old.shape:
             return _update(context, old, ufunc, node.value)
         new = _in_place(context, ufunc, old, context.evaluate(node.value))
-        if type(old) is Vector:
-            return variables.change(context, target, old, new.items)
+        if isinstance(old, Vector | Items):
+            return variables.change(context, target, old, new)
         if type(old) is Formula and old.stamp is not None:
             new = elementwise.each(
                 context, lambda v: convert(context, v, views.element_kind(context, old)), new
             )
         return variables.bind(context, target.id, variables.made_by(context, node, new))
     container, key = _place(context, target)
+    if isinstance(container, Items | Table):
+        old = item(context, container, key, target.value)
+        if isinstance(old, View) and old.shape:
+            return _update(context, old, ufunc, node.value)
     if isinstance(container, View):
         return _update(context, views.subscript(context, container, key), ufunc, node.value)
     old = item(context, container, key, target.value)
     new = _in_place(context, ufunc, old, context.evaluate(node.value))
-    return _assign_to_vector(context, target, container, key, new)
+    return _store(context, target, container, key, new)
 
 
 def _update(context: Context, place: View, ufunc: np.ufunc, operand: ast.expr) -> None:

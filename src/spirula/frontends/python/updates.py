@@ -160,6 +160,20 @@ def _element(context: Context, array: Value, index: Value) -> View:
     return place
 
 
+def update_at(context: Context, ufunc: np.ufunc, *arguments: Value) -> None:
+    """`np.add.at(array, index, value)` and its kin, for one element."""
+    if len(arguments) != 3 or ufunc.nin != 2:
+        raise context.error("`.at` takes an array, an index and a value")
+    array, index, value = arguments
+    place = _element(context, array, index)
+    if _is_private(place) or ufunc in _SAFE:
+        update(context, place, ufunc, lambda: value)
+    else:
+        _retry_until_stored(
+            context, place, lambda old: operate(context, ufunc, old, value, python=False)
+        )
+
+
 def _atomic_function(
     ufunc: np.ufunc, context: Context, array: Value, index: Value, value: Value
 ) -> Value:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import math
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -158,7 +159,7 @@ class View(Array):
 
 
 class Origin:
-    """Where a vector comes from: the expression that made it, or the vectors that it may be."""
+    """Where a vector, list or dict comes from: the expression that made it, or what it may be."""
 
     __slots__ = ("site", "parents", "borrowed")
 
@@ -260,14 +261,24 @@ class Method(Dynamic):
         self.owner = owner
 
 
+class Builtin(Dynamic):
+    """A function that the compiler has made. It takes the context, then the arguments."""
+
+    __slots__ = ("handler",)
+
+    def __init__(self, handler: Callable[..., Value]) -> None:
+        self.handler = handler
+
+
 class Maybe(Dynamic):
-    """A value that exists only where `flag` holds."""
+    """A value that exists only where `flag` holds. Elsewhere it is `otherwise`: None or `ABSENT`."""
 
-    __slots__ = ("value", "flag")
+    __slots__ = ("value", "flag", "otherwise")
 
-    def __init__(self, value: Value, flag: ir.Value) -> None:
+    def __init__(self, value: Value, flag: ir.Value, otherwise: Value) -> None:
         self.value = value
         self.flag = flag
+        self.otherwise = otherwise
 
 
 class Unusable(Dynamic):
@@ -280,12 +291,24 @@ class Unusable(Dynamic):
 
 
 class Items(tuple[Value, ...]):
-    """A list. It cannot be changed."""
+    """A list."""
 
-    __slots__ = ()
+    @cached_property
+    def origin(self) -> Origin:
+        return Origin()
 
 
-# Stands for an unassigned variable, and for the result of a function that falls off its end.
+class Table(Dynamic):
+    """A dict."""
+
+    __slots__ = ("entries", "origin")
+
+    def __init__(self, entries: dict[Any, Value]) -> None:
+        self.entries = entries
+        self.origin = Origin()
+
+
+# Stands for an unassigned variable.
 ABSENT = Dynamic()
 
 
@@ -303,6 +326,8 @@ def numbers_in(value: Value) -> list[Number]:
             pending += item
         elif type(item) is Maybe:
             pending.append(item.value)
+        elif type(item) is Table:
+            pending += item.entries.values()
         elif type(item) is Vector:
             pending += item.items.flat
     return [item for item in pending if type(item) is Number]
@@ -326,9 +351,13 @@ def describe(value: Value) -> str:
         return f"a {'list' if isinstance(value, Items) else type(value).__name__} of {len(value)}"
     if value is None or value is ABSENT:
         return "None"
+    if isinstance(value, Table):
+        return f"a dict with the keys {list(value.entries)}"
+    if isinstance(value, Maybe):
+        return f"{describe(value.value)} or None"
     if isinstance(value, Series):
         return "an iterator"
-    if isinstance(value, Closure | Method) or callable(value):
+    if isinstance(value, Closure | Method | Builtin) or callable(value):
         return "a function"
     name = type(value).__name__
     return f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"

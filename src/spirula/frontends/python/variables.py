@@ -20,9 +20,11 @@ from spirula.frontends.python.kinds import KINDS
 from spirula.frontends.python.values import (
     ABSENT,
     Formula,
+    Items,
     Maybe,
     Origin,
     Root,
+    Table,
     Unusable,
     Value,
     Vector,
@@ -64,7 +66,7 @@ def _read_slowly(context: Context, node: ast.Name, value: Value) -> Value:
         raise context.error(
             f"the name `{name}` is not defined", _HINTS.get(name) or _guess(frame, name)
         )
-    if type(value) is Maybe:
+    if type(value) is Maybe and value.otherwise is ABSENT:
         text = f"cannot access local variable '{name}' where it is not associated with a value"
         context.check(value.flag, UnboundLocalError, text)
         value = value.value
@@ -159,19 +161,20 @@ def made_by(context: Context, node: ast.AST, value: Value) -> Value:
     return view
 
 
-def change(context: Context, target: ast.expr, old: Vector, items: Any) -> None:
-    """Changes in place the vector that `target` evaluates to."""
+def change(context: Context, target: ast.expr, old: Vector | Items | Table, new: Value) -> None:
+    """Changes in place the vector, list or dict that `target` evaluates to."""
     if not isinstance(target, ast.Name) or target.id not in context.frame.variables:
         needs_memory(context, old.origin)
     context.bound += 1
     context.mutations.append(
         (old.origin, list(_others(context, target.id)), context.builder.location)
     )
-    context.frame.variables[target.id] = Vector(items, old.dtype, old.origin)
+    new.origin = old.origin
+    context.frame.variables[target.id] = new
 
 
 def _others(context: Context, name: str) -> Iterator[Origin]:
-    """The origins of the vectors that may still be read, other than by `name`."""
+    """The origins of the values that may still be read, other than by `name`."""
     frame: Frame | None = context.frame
     while frame:
         liveness, statement = frame.source.liveness, frame.statement
@@ -187,8 +190,10 @@ def _others(context: Context, name: str) -> Iterator[Origin]:
             live.update(other for other in reads if reads.count(other) > 1)
         pending = [frame.variables.get(other) for other in live]
         for value in pending:
-            if type(value) is Vector:
+            if isinstance(value, Vector | Items | Table):
                 yield value.origin
+            if type(value) is Table:
+                pending += value.entries.values()
             elif type(value) is Maybe:
                 pending.append(value.value)
             elif isinstance(value, tuple):
@@ -201,7 +206,7 @@ def needs_memory(context: Context, origin: Origin) -> NoReturn:
     sites = {found.site for found in ancestors if found.site} - context.lessons.in_memory
     if not sites or any(found.borrowed for found in ancestors):
         raise context.error(
-            "this changes an array in place, which on some paths is part of another array",
+            "this changes in place a value that may also have another name",
             "Start from a `.copy()` of it, or assign a new value, as in `v = v + w`.",
         )
     context.lessons.in_memory |= sites

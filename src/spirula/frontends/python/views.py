@@ -53,11 +53,11 @@ def dense_view(
 def position(
     context: Context, index: Value, length: Length, what: str | tuple[View, int]
 ) -> Length:
-    """An index made positive, and checked against the length of `what`: a name, or a view's axis."""
-    if isinstance(index, Array):
+    """An index made positive, and checked. `what` is a name, or a view and an axis."""
+    if isinstance(index, Array | Items):
         raise context.error(
             f"an index must be an integer, not {describe(index)}",
-            "Take one element at a time, as in `a[indices[i]]`.",
+            "Store one element at a time, as in `a[indices[k]] = v`.",
         )
     index = as_index(context, index)
     if isinstance(index, int):
@@ -89,20 +89,17 @@ def position(
 
 def expand(context: Context, key: Value, array: Array, name: str = "") -> list[Value]:
     """The parts of a subscript, with a slice for each axis that it leaves out."""
-    if type(key) is Items:
-        raise context.error(
-            "a list cannot index an array in a kernel",
-            "Write `a[i, j]`, or take one element at a time.",
-        )
-    parts = list(key) if type(key) is not Slice and isinstance(key, tuple) else [key]
+    several = isinstance(key, tuple) and type(key) is not Slice and type(key) is not Items
+    parts = list(key) if several else [key]
     rank = len(array.shape)
     given = len(parts) - parts.count(None) - parts.count(...)
     if given == rank == len(parts):
         return parts
     if given > rank:
+        axes = f"{rank} axis" if rank == 1 else f"{rank} axes"
+        indices = "1 index is" if given == 1 else f"{given} indices are"
         raise context.error(
-            f"`{name or getattr(array, 'name', '')}` has {rank} {'axis' if rank == 1 else 'axes'}, but {given} "
-            f"{'index is' if given == 1 else 'indices are'} given",
+            f"`{name or cast(View, array).name}` has {axes}, but {indices} given",
             "Pass an array of that rank, or drop an index.",
         )
     at = next((k for k, part in enumerate(parts) if part is Ellipsis), len(parts))
