@@ -39,16 +39,18 @@ class Writer:
             return self.pick(*self.names, *self.names, *self.names, "n", "h", "w", "1", "2", "-1")
         a, b, small = self.integer(depth - 1), self.integer(depth - 1), self.pick(1, 2, 3, 4)
         return self.pick(
-            f"({a} + {b})", f"({a} - {b})", f"({a} + {small})", f"({a} - {small})", f"({a} * {small})",
-            f"({a} * {b})", f"({a} // {self.pick(small, 'w', 'n')})", f"({a} % {self.pick(small, 'h', 'w', 'n')})",
-            f"min({a}, {b})", f"max({a}, {b})", f"abs({a})", f"({a} >> 1)", f"({a} & {small})",
-            f"({a} if {self.condition(0)} else {b})", "int(keys[i, j])",
+            f"({a} + {b})", f"({a} - {b})", f"({a} + {small})", f"({a} - {small})",
+            f"({a} * {small})", f"({a} * {b})", f"({a} // {self.pick(small, 'w', 'n')})",
+            f"({a} % {self.pick(small, 'h', 'w', 'n')})", f"min({a}, {b})", f"max({a}, {b})",
+            f"abs({a})", f"({a} >> 1)", f"({a} & {small})", "int(keys[i, j])",
+            f"({a} if {self.condition(0)} else {b})",
         )  # fmt: skip
 
     def condition(self, depth=1):
         if depth and self.random.random() < 0.4:
             return f"({self.condition(0)} {self.pick('and', 'or', 'and not')} {self.condition(0)})"
-        return f"{self.integer(depth)} {self.pick('<', '<=', '>', '>=', '==', '!=')} {self.integer(depth)}"
+        comparison = self.pick("<", "<=", ">", ">=", "==", "!=")
+        return f"{self.integer(depth)} {comparison} {self.integer(depth)}"
 
     def index(self, own, length):
         near, any_ = f"{own} + {self.pick(*self.names[2:], 0, 0, 1, -1, 2)}", self.integer()
@@ -88,16 +90,16 @@ class Writer:
         elif kind == "leave":
             add(f"if {self.condition()}: {self.pick('break', 'return') if in_loop else 'return'}")
         elif kind == "guard":
-            add(f"if 0 <= {row} < h and 0 <= {column} < w: total += int(x[{row}, {column}])")
+            add(f"if 0 <= {row} < h and 0 <= {column} < w:")
+            add(f"    total += int(x[{row}, {column}])")
         elif kind == "if":
             add(f"if {self.condition()}:")
             self.block(depth + 1, in_loop)
         else:
             start = self.pick("0", "0", "-1", "j", "n")
             if kind == "for":
-                add(
-                    f"for {name} in range({start}, {self.pick('2', '3', 'w', 'n', 'i', 'j + 3')}, {self.pick(1, 1, 1, 2, -1)}):"
-                )
+                stop = self.pick("2", "3", "w", "n", "i", "j + 3")
+                add(f"for {name} in range({start}, {stop}, {self.pick(1, 1, 1, 2, -1)}):")
             else:
                 add(f"{name} = {start}")
                 add(f"while {name} < {self.pick('w', 'n', '9')}:")

@@ -60,6 +60,15 @@ class Type:
         """The same number of lanes, of another scalar type."""
         return scalar
 
+    @property
+    def member_count(self) -> int:
+        """The number of a composite's parts. It is 0 for any other type, or an unknown length."""
+        if isinstance(self, Struct):
+            return len(self.members)
+        if isinstance(self, Array):
+            return self.length if isinstance(self.length, int) else 0
+        return self.count if isinstance(self, Vector | Matrix) else 0
+
     def member(self, index: int) -> Type:
         """The type of a composite's part."""
         raise TypeError(f"{self} has no members")
