@@ -92,7 +92,7 @@ def _output(program, *arguments):
 
 
 def check(code):
-    """Fails unless this is a shared object that needs nothing, whose descriptors find their code."""
+    """Fails unless this is a shared object that needs nothing, with descriptors that fit it."""
     with _file(code) as path:
         text = _output(
             "readelf", "--wide", "--headers", "--dynamic", "--dyn-syms", "--relocs", path
@@ -110,10 +110,14 @@ def check(code):
         assert _DESCRIPTOR_SIZES.unpack_from(code, descriptor) == expected
 
 
+def disassemble(code, section=".text"):
+    with _file(code) as path:
+        return _output("llvm-objdump-22", "--disassemble", f"--section={section}", path)
+
+
 def descriptors(code):
     """The fields of each kernel's descriptor, as LLVM's disassembler reads them."""
-    with _file(code) as path:
-        text = _output("llvm-objdump-22", "--disassemble", "--section=.rodata", path)
+    text = disassemble(code, ".rodata")
     found = re.findall(r"\.amdhsa_kernel (\S+)(.*?)\.end_amdhsa_kernel", text, re.DOTALL)
     return {name: dict(re.findall(r"\.amdhsa_(\w+) (\d+)", body)) for name, body in found}
 

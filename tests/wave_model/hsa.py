@@ -38,8 +38,8 @@ def launch(program, symbol, segment, grid, group, width, offset=(0, 0, 0), dynam
     hidden = program.memory.place(_HIDDEN.pack(*whole, *group, *rest, *offset, 3))
     values = _arguments(function, segment, program.memory.place(segment))
     lanes = round_up(math.prod(group), width)
-    # With no barrier to tell them apart, all of a group's waves run in one batch.
-    share = width if program.has_barrier else lanes
+    # With no LDS or barrier to tell them apart, all of a group's waves run in one batch.
+    share = width if program.lds_bytes or dynamic_lds or program.has_barrier else lanes
     lds_bytes = program.lds_bytes + dynamic_lds
     group_bytes = lanes * program.scratch_bytes + lds_bytes + 1
     step = max(1, min(_BATCH_LANES // share, _BATCH_BYTES // group_bytes))

@@ -142,7 +142,7 @@ def _read_lane(waves, it, value, lane):
     return gather(waves, value, _read_first(waves, it, lane), filled(it.type, GARBAGE))
 
 
-def _ballot(waves, it, condition):
+def ballot(waves, it, condition):
     bits = np.packbits((condition & waves.mask).reshape(-1, waves.width), axis=1, bitorder="little")
     return wrap(np.repeat(bits.view(f"u{waves.width // 8}")[:, 0], waves.width), it.type)
 
@@ -173,7 +173,7 @@ def _swizzle(waves, it, value, pattern):
     return gather(waves, value, source, np.zeros_like(value))
 
 
-def _data_parallel(waves, it, old, value, control, rows, banks, zero_missing):
+def data_parallel(waves, it, old, value, control, rows, banks, zero_missing):
     control, lane = int(control[0]), waves.lane
     if control < 0x100:
         source = _in_quad(lane, control)
@@ -267,13 +267,13 @@ INTRINSICS = {
     "amdgcn.cos": _approximation(lambda turns: np.cos(math.tau * turns)),
     "amdgcn.is.shared": plain(lambda flat: flat >> 32 == memory.APERTURES[memory.LDS]),
     "amdgcn.is.private": plain(lambda flat: flat >> 32 == memory.APERTURES[memory.PRIVATE]),
-    "amdgcn.ballot": _ballot,
+    "amdgcn.ballot": ballot,
     "amdgcn.readfirstlane": _read_first,
     "amdgcn.readlane": _read_lane,
     "amdgcn.mbcnt.lo": _count_below(0),
     "amdgcn.mbcnt.hi": _count_below(32),
     "amdgcn.ds.bpermute": _permute,
     "amdgcn.ds.swizzle": _swizzle,
-    "amdgcn.update.dpp": _data_parallel,
+    "amdgcn.update.dpp": data_parallel,
     "amdgcn.s.buffer.load": buffer_load,
 }

@@ -11,9 +11,9 @@ from tests.wave_model.values import GARBAGE
 FLAT, GLOBAL, LDS, CONSTANT, PRIVATE, CONSTANT32, BUFFER, RESOURCE = 0, 1, 3, 4, 5, 6, 7, 8
 # The high half of a flat pointer into LDS or scratch.
 APERTURES = {LDS: 0x10000, PRIVATE: 0x20000}
-# Global memory starts at a 4 GiB boundary, so that its start is in reach of 32-bit pointers.
-ADDRESS_HIGH = 0x7F00
-_BASE = ADDRESS_HIGH << 32
+_ADDRESS_MASK = (1 << 48) - 1  # The hardware ignores the rest.
+# Global memory starts where 32-bit pointers reach with the high half that Mesa uses.
+_BASE = 1 << 47
 
 
 class Fault(AssertionError):
@@ -93,7 +93,9 @@ def locate(waves, space, pointers, lanes, size, alignment=1):
         rows, owners = (waves.lds, waves.group[lanes]) if space == LDS else (waves.scratch, lanes)
         _require(addresses + size <= rows.shape[1], addresses, space)
         return [(_windows(rows.reshape(-1), size), lanes, owners * rows.shape[1] + addresses)]
-    offsets = addresses if space == CONSTANT32 else addresses - _BASE
+    if space == CONSTANT32:
+        addresses |= waves.program.address_high << 32 & _ADDRESS_MASK
+    offsets = (addresses & _ADDRESS_MASK) - _BASE
     memory = waves.program.memory
     _require((offsets >= mmap.PAGESIZE) & (offsets + size <= memory.end), addresses, space)
     return [(_windows(memory.data, size), lanes, offsets)]

@@ -88,7 +88,7 @@ def _cast_space(waves, it, value):
     if source == FLAT and target in APERTURES:
         return np.where(value == 0, _NULL_OFFSET, value).astype(np.uint32)
     if source == CONSTANT32:
-        return value.astype(np.uint64) | memory.ADDRESS_HIGH << 32
+        return value.astype(np.uint64) | waves.program.address_high << 32
     return wrap(value, it.type)
 
 

@@ -1,10 +1,11 @@
 """Runs a function for a batch of waves.
 
 Each block runs after those that branch to it, for all the lanes that wait there. A loop repeats
-as a whole while any lane waits inside it, so lanes that part meet again as early as they can, as they
-do under the EXEC mask.
+as a whole while any lane waits inside it, so lanes that part meet again as early as they can, as
+they do under the EXEC mask.
 """
 
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -68,6 +69,8 @@ class Program:
         self.memory = global_memory
         self.generation = generation
         self.intrinsics = intrinsics
+        high = re.search(r'"amdgpu-32bit-address-high-bits"="(\w+)"', text)
+        self.address_high = int(high[1], 0) if high else 0
         self.has_barrier = BARRIER in text
         self.addresses, self.frames, self.schedules, self.shared_values = {}, {}, {}, {}
         self.lds_bytes = self.scratch_bytes = 0

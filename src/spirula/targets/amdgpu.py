@@ -1,5 +1,7 @@
 """The `gfxNNN` targets: linked HSA code objects, or their assembly.
 
+Graphics stages, and a compute shader that comes with pipeline state, go to `amdgpu_graphics`.
+
 `Options.extra` may have "wave" (32 or 64) and "keep_ir" (a folder for the LLVM IR from before and
 after optimisation). `Program.extra` has "llvm", the final LLVM IR; "machine", what it was compiled
 for; and "shaders", the `symbol`, `name` and `stage` of each hardware shader.
@@ -7,7 +9,7 @@ for; and "shaders", the `symbol`, `name` and `stage` of each hardware shader.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,8 +25,9 @@ from spirula.errors import CompileError
 from spirula.ir import cl, op
 from spirula.ir.interface import Interface, Limits, Options, Program
 from spirula.passes.arguments import describe
+from spirula.passes.entries import select_entry
 from spirula.passes.flatten import flatten
-from spirula.spirv.tables.enums import ExecutionMode, FunctionControl, StorageClass
+from spirula.spirv.tables.enums import ExecutionMode, ExecutionModel, FunctionControl, StorageClass
 from spirula.targets import compute, gpu, pipeline
 from spirula.targets.pipeline import Pass
 
@@ -39,22 +42,32 @@ def build(module: ir.Module, options: Options) -> Program:
     wave = options.extra.get("wave") or _required_wave(module) or options.limits.subgroup_size
     chip = find_chip(options.target, wave or None)
     options = options._replace(limits=limits_of(chip))
+    is_shader = module.flavour == "shader"
+    if is_shader:
+        select_entry(module, options)
+        stages = {entry.stage for _, entry in module.entries()}
+        if stages - {ExecutionModel.GLCompute} or options.extra.get("state") is not None:
+            from spirula.targets import amdgpu_graphics
+
+            return amdgpu_graphics.build(module, options, chip)
     # Only OpenCL has global offsets and groups of unequal size.
-    ragged = module.flavour == "kernel" and not compute.is_python(module) and not options.example
+    ragged = not is_shader and not compute.is_python(module) and not options.example
     pipeline.run(module, options, _passes(module, options, ragged))
     interfaces = tuple(_describe(function, options) for function, _ in module.entries())
     shaders = [
         {"symbol": plain_symbol(i.name), "name": i.name, "stage": i.stage} for i in interfaces
     ]
     layout = toolchain.data_layout(assembly.machine_for(chip, HsaABI.triple))
-    abi = HsaABI(chip, layout, options.group, flushes_subnormals(module), ragged)
-    return generate(module, options, abi, shaders)._replace(interfaces=interfaces)
+    flush = not any(keeps_subnormals(e.modes, is_shader) for _, e in module.entries())
+    abi = HsaABI(chip, layout, options.group, flush, ragged)
+    code, _, extra = generate(module, options, abi, shaders)
+    return Program(code if options.text else elf.link(code), interfaces, extra)
 
 
 def generate(
     module: ir.Module, options: Options, abi: AmdABI, shaders: Sequence[dict[str, Any]]
 ) -> Program:
-    """The last steps for any stage: LLVM IR, its optimisation, and linked code or assembly."""
+    """The last steps for any stage: LLVM IR, its optimisation, and an object or assembly."""
     flatten(module)
     text = writer.write(module, abi)
     machine = assembly.machine_for(abi.chip, abi.triple)
@@ -67,7 +80,7 @@ def generate(
         "shaders": list(shaders),
         "wave": abi.chip.wave,
     }
-    return Program(code if options.text else elf.link(code), (), extra)
+    return Program(code, (), extra)
 
 
 def statistics(program: Program) -> list[dict[str, Any]]:
@@ -90,12 +103,11 @@ def statistics(program: Program) -> list[dict[str, Any]]:
     ]
 
 
-def flushes_subnormals(module: ir.Module) -> bool:
+def keeps_subnormals(modes: Mapping[int, tuple[Any, ...]], is_shader: bool = True) -> bool:
     """Shaders flush float32 subnormals unless they ask to keep them; kernels do the opposite."""
-    modes = [entry.modes for _, entry in module.entries()]
-    if module.flavour == "shader":
-        return not any(32 in found.get(ExecutionMode.DenormPreserve, ()) for found in modes)
-    return all(32 in found.get(ExecutionMode.DenormFlushToZero, ()) for found in modes)
+    if is_shader:
+        return 32 in modes.get(ExecutionMode.DenormPreserve, ())
+    return 32 not in modes.get(ExecutionMode.DenormFlushToZero, ())
 
 
 def _required_wave(module: ir.Module) -> int | None:

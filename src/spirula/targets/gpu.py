@@ -35,6 +35,7 @@ def passes(
     yield from compute.TRIM
     yield "limits.refuse_unfit"
     yield "limits.require_shared_fit"
+    yield "alignment.infer_alignment"
     yield lambda module: lower_subgroups(module, width)
     yield lambda module: derive_positions(module, width, options.group, ragged)
     instructions = (i for function in module.functions for i in function.instructions())

@@ -49,7 +49,10 @@ def build(module: ir.Module, options: Options) -> Program:
 
     machine = toolchain.Machine(PtxABI.triple, f"sm_{number}", f"+ptx{ARCHITECTURES[number]}")
     text = writer.write(module, PtxABI(toolchain.data_layout(machine), options.group))
-    passes = (_SHORT_PIPELINE if own else 2) if options.optimize else ()
+    # The short list is for a first call that must be quick. Merged work-items mean a long launch.
+    is_merged = any("extents" in function.decorations for function in module.functions)
+    is_urgent = own and options.example and not is_merged
+    passes = (_SHORT_PIPELINE if is_urgent else 2) if options.optimize else ()
     if own:
         code = toolchain.compile_text(text, machine, passes, assembly=True)
     else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,7 +26,7 @@ def _load(context: Context, code: bytes) -> Any:
 
 
 class Kernel(Executable):
-    """The driver takes all arguments as one block of bytes, and copies it before it returns."""
+    """The driver gets the place of each argument in one block, and copies them at once."""
 
     def __init__(self, context: Context, program: Program, interface: Interface) -> None:
         super().__init__(interface)
@@ -41,26 +40,15 @@ class Kernel(Executable):
 
         self._block = ctypes.create_string_buffer(max(1, interface.size))
         self.block = memoryview(self._block).cast("B")[: interface.size]
-        # The size that the driver expects has no padding at its end.
-        self._size = ctypes.c_size_t(
-            max((a.offset + a.size for a in interface.arguments), default=0)
-        )
-        self._extra = ctypes.create_string_buffer(
-            struct.pack(
-                "5P",
-                cuda.CU_LAUNCH_PARAM_BUFFER_POINTER_AS_INT,
-                ctypes.addressof(self._block),
-                cuda.CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT,
-                ctypes.addressof(self._size),
-                cuda.CU_LAUNCH_PARAM_END_AS_INT,
-            )
-        )
-        self.extra = ctypes.addressof(self._extra) if interface.arguments else 0
+        start = ctypes.addressof(self._block)
+        places = [start + argument.offset for argument in interface.arguments]
+        self._places = (ctypes.c_void_p * len(places))(*places)
+        self.places = ctypes.addressof(self._places)
 
     def launch(self, arguments: bytes, x: int, y: int, z: int, stream: Any = STREAM) -> None:
         self.block[:] = arguments
         self.context.call(
-            cuda.cuLaunchKernel, self.function, x, y, z, *self.group, 0, stream, 0, self.extra
+            cuda.cuLaunchKernel, self.function, x, y, z, *self.group, 0, stream, self.places, 0
         )
 
     def launch_lines(self, names: dict[str, Any]) -> list[str]:
@@ -75,7 +63,7 @@ class Kernel(Executable):
         shape = "x, y, z, {}, {}, {}".format(*self.group)
         return [
             "cuda_block[:] = arguments",
-            f"if cuda_launch(cuda_function, {shape}, 0, cuda_stream, 0, {self.extra})[0]:",
+            f"if cuda_launch(cuda_function, {shape}, 0, cuda_stream, {self.places}, 0)[0]:",
             "    launch(arguments, x, y, z)",
         ]
 

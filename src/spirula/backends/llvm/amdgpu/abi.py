@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from spirula import ir
-from spirula.backends.llvm import memory
+from spirula.backends.llvm import data, memory
 from spirula.backends.llvm.abi import Rule
 from spirula.backends.llvm.amdgpu import lanes
 from spirula.backends.llvm.amdgpu.buffers import Buffers
@@ -109,6 +109,17 @@ class AmdABI(GpuABI):
         return text + (
             ' "denormal-fp-math-f32"="preserve-sign,preserve-sign"' if self.flush else ""
         )
+
+    def storage(self, writer: Writer, variable: ir.Global) -> str | None:
+        stored = variable.stored
+        if (
+            variable.constant
+            and isinstance(stored, ir.Array)
+            and isinstance(stored.element, ir.Pointer)
+        ):
+            # LLVM crashes as it makes an internal table of addresses relative.
+            return "protected " + data.storage(writer, variable).removeprefix("internal ")
+        return super().storage(writer, variable)
 
     def is_in_space(self, writer: Writer, pointer: ir.Value, space: int) -> str:
         shared, private = (

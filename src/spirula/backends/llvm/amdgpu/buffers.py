@@ -11,12 +11,9 @@ from spirula.backends.llvm import memory
 from spirula.backends.llvm.amdgpu.chips import Chip
 from spirula.backends.llvm.writer import Writer
 from spirula.ir import op
-from spirula.ir.effects import PURE, define
+from spirula.ir.amd import BUFFER_POINTER
 
 DESCRIPTOR = ir.Vector(ir.i32, 4)
-
-# The `StorageBuffer` pointer to the start of the buffer that its operand describes.
-BUFFER_POINTER = define("buffer.pointer", PURE)
 
 _SCALAR_LOAD_BYTES = (4, 8, 12, 16, 32, 64)
 

@@ -17,11 +17,14 @@ class Chip(NamedTuple):
     generation: int
     wave: int
     lds_bytes: int = 64 << 10
-    graphics: bool = True
 
     @property
     def features(self) -> str:
         return f"+wavefrontsize{self.wave}"
+
+    @property
+    def is_compute_only(self) -> bool:
+        return self.generation == 9 and self.name not in ("gfx900", "gfx906")
 
     @property
     def raw_buffer_flags(self) -> int:
@@ -29,16 +32,25 @@ class Chip(NamedTuple):
 
 
 _RDNA = {
-    10: ("gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"),
+    10: (
+        "gfx1010",
+        "gfx1012",
+        "gfx1030",
+        "gfx1031",
+        "gfx1032",
+        "gfx1033",
+        "gfx1034",
+        "gfx1035",
+        "gfx1036",
+    ),
     11: ("gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151"),
     12: ("gfx1200", "gfx1201"),
 }
 CHIPS = {
     chip.name: chip
     for chip in (
-        *(Chip(name, 9, 64) for name in ("gfx900", "gfx906")),
-        *(Chip(name, 9, 64, graphics=False) for name in ("gfx908", "gfx90a", "gfx942")),
-        Chip("gfx950", 9, 64, 160 << 10, graphics=False),
+        *(Chip(name, 9, 64) for name in ("gfx900", "gfx906", "gfx908", "gfx90a", "gfx942")),
+        Chip("gfx950", 9, 64, 160 << 10),
         *(Chip(name, generation, 32) for generation, names in _RDNA.items() for name in names),
     )
 }

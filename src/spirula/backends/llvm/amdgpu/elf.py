@@ -105,6 +105,12 @@ def function_sizes(data: bytes) -> dict[str, int]:
     return {symbol.name: symbol.size for symbol in Object(data).symbols if symbol.kind == STT_FUNC}
 
 
+def registers(data: bytes) -> list[tuple[int, int]]:
+    """The address and value of each hardware register that LLVM sets for graphics shaders."""
+    (section,) = (found for found in Object(data).sections if found.name == ".AMDGPU.config")
+    return list(struct.iter_unpack("<II", section.data))
+
+
 class _Strings(Section):
     def __init__(self, name: str, flags: int = 0) -> None:
         super().__init__(name, SHT_STRTAB, flags, bytearray(1), alignment=1)
@@ -150,7 +156,7 @@ def _permission(section: Section) -> int:
 def link(data: bytes) -> bytes:
     """The shared object for a relocatable one."""
     source = Object(data)
-    own = [s for s in source.sections if s.flags & SHF_ALLOC or s.name == ".AMDGPU.config"]
+    own = [s for s in source.sections if s.flags & SHF_ALLOC]
     for section in own:
         section.kind = SHT_PROGBITS if section.kind == SHT_NOBITS else section.kind
     named = [s for s in source.symbols if s.section in own and s.kind in (STT_OBJECT, STT_FUNC)]

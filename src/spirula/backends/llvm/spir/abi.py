@@ -84,7 +84,7 @@ class SpirABI(ABI):
         self.rules = {
             **dict.fromkeys(_AS_CALLS, self.builtins.operation),
             **self.builtins.rules(),
-            **{opcode: self.unless_opaque(RULES[opcode]) for opcode in _ON_MATRICES},
+            **{opcode: self.unless_opaque(RULES[opcode]) for opcode in RULES.keys() & _ON_MATRICES},
             op.FunctionCall: self.call,
         }
 

@@ -1,0 +1,1 @@
+"""Graphics pipelines on the wave model, beside lavapipe's results and RADV's code."""
