@@ -40,11 +40,16 @@ _LIBRARY = {name: code for name, code in maths.OPCODES.items() if code < cl.fcla
 }  # fmt: skip
 del _LIBRARY["sincos"], _LIBRARY["nan"]
 # Where AMDGPU's argument blocks hold three sizes: the offset, their type and what they are.
-_BLOCKS = {
+_BLOCKS: dict[str, tuple[tuple[int, ir.Type, int | None], ...]] = {
     "dispatch": ((4, ir.i16, BuiltIn.WorkgroupSize), (12, ir.i32, BuiltIn.GlobalSize)),
-    "implicitarg": ((0, ir.i32, BuiltIn.NumWorkgroups), (12, ir.i16, BuiltIn.WorkgroupSize)),
+    "implicitarg": (
+        (0, ir.i32, BuiltIn.NumWorkgroups),
+        (12, ir.i16, BuiltIn.WorkgroupSize),
+        (18, ir.i16, None),  # What is left over for a last, smaller group.
+        (40, ir.i64, BuiltIn.GlobalOffset),
+    ),
 }
-_BLOCK_BYTES = 72
+_BLOCK_BYTES = 64
 _WARP = 32
 _CONVERSION = re.compile(rb"%(?:%|[-+ #0-9.]*(l*|z|h*)([a-zA-Z]))")
 
@@ -77,11 +82,10 @@ def _warp_size(call: Call) -> ir.Value:
 def _argument_block(call: Call) -> ir.Value:
     builder, type = call.builder, ir.Array(ir.i16, _BLOCK_BYTES // 2)
     block = builder.variable(type, 8, call.platform.pointer(types.FUNCTION))
-    builder.store(block, ir.zero(type), 8)
     for offset, size_type, kind in _BLOCKS[call.words[0]]:
         for axis in range(3):
             place = builder.ptr_add(block, offset + axis * size_type.size)
-            builder.store(place, _read(call, kind, axis, size_type))
+            builder.store(place, _read(call, kind, axis, size_type) if kind else ir.zero(size_type))
     return call.generic(block)
 
 
