@@ -91,16 +91,8 @@ def _keeps_address(instruction: ir.Instruction, position: int) -> bool:
     return opcode in (op.Load, op.Store) and position == 0
 
 
-def _member_count(type: ir.Type) -> int:
-    if isinstance(type, ir.Vector | ir.Matrix):
-        return type.count
-    if isinstance(type, ir.Array) and isinstance(type.length, int):
-        return type.length
-    return len(type.members) if isinstance(type, ir.Struct) else 0
-
-
 def _leaves(type: ir.Type, offset: int) -> Iterator[tuple[int, ir.Type]]:
-    count = _member_count(type)
+    count = type.member_count
     if not count:
         yield offset, type
     for index in range(count):
@@ -207,7 +199,7 @@ class _Promoter:
         variable, start = self.places[instruction.operands[0]]
         slots, last = self.slots[variable], instruction.operands[-1]
         size = last.type.size if instruction.opcode == op.Store else _number(last)
-        if instruction.opcode == op.Store and not _member_count(last.type):
+        if instruction.opcode == op.Store and not last.type.member_count:
             return [slots[start]]
         return [slot for at, slot in slots.items() if at == start or start < at < start + size]
 
@@ -290,7 +282,7 @@ class _Promoter:
                     self.current[slot] = _cast(self.builder, number, slot.type)
 
     def read(self, slots: dict[int, _Slot], offset: int, type: ir.Type) -> ir.Value:
-        count, slot = _member_count(type), slots.get(offset)
+        count, slot = type.member_count, slots.get(offset)
         if slot and (slot.type is type or not count):
             return _cast(self.builder, self.current[slot], type)
         parts = [self.read(slots, offset + type.offset(k), type.member(k)) for k in range(count)]
@@ -298,7 +290,7 @@ class _Promoter:
 
     def write(self, slots: dict[int, _Slot], offset: int, value: ir.Value) -> None:
         type = value.type
-        count, slot = _member_count(type), slots.get(offset)
+        count, slot = type.member_count, slots.get(offset)
         if slot and (slot.type is type or not count):
             self.current[slot] = _cast(self.builder, value, slot.type)
             return
