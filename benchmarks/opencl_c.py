@@ -18,7 +18,6 @@ from spirula.frontends.llvm.clang import compile_opencl
 SOURCE = Path(__file__).with_name("opencl_kernels.cl")
 AS_CUDA = """
 #define kernel extern "C" __global__
-#define global
 #define SHARED __shared__
 #define barrier(flags) __syncthreads()
 #define rsqrt rsqrtf
@@ -83,7 +82,10 @@ def main():
     import cupy
 
     names = options.devices.split(",")
-    module, reference = sp.load(bitcode), cupy.RawModule(code=AS_CUDA + SOURCE.read_text())
+    module, reference = (
+        sp.load(bitcode),
+        cupy.RawModule(code=AS_CUDA + SOURCE.read_text().replace("global ", "")),
+    )
     header = [
         "kernel",
         "CUDA C, ms",

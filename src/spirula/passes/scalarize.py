@@ -54,17 +54,8 @@ def scalarize(module: ir.Module, wanted: Callable[[ir.Type], bool] = lambda _: T
             clean_function(function)
 
 
-def _count(type: ir.Type) -> int:
-    """The number of a composite's parts, and 0 for any other type."""
-    if isinstance(type, ir.Vector | ir.Matrix):
-        return type.count
-    if isinstance(type, ir.Array) and isinstance(type.length, int):
-        return type.length
-    return len(type.members) if isinstance(type, ir.Struct) else 0
-
-
 def parts_of(builder: ir.Builder, value: ir.Value) -> list[ir.Value]:
-    return [builder.extract(value, index) for index in range(_count(value.type))]
+    return [builder.extract(value, index) for index in range(value.type.member_count)]
 
 
 def lanes_of(builder: ir.Builder, value: ir.Value) -> list[ir.Value]:
@@ -79,7 +70,7 @@ class _Splitter:
     def __init__(self, wanted: Callable[[ir.Type], bool]) -> None:
         @cache
         def splits(type: ir.Type) -> bool:
-            if not _count(type):
+            if not type.member_count:
                 return False
             members = type.members if isinstance(type, ir.Struct) else (type.member(0),)
             return wanted(type) or any(map(splits, members))
@@ -98,7 +89,7 @@ class _Splitter:
     def leaf_types(self, type: ir.Type) -> list[ir.Type]:
         if not self.splits(type):
             return [type]
-        return [leaf for k in range(_count(type)) for leaf in self.leaf_types(type.member(k))]
+        return [leaf for k in range(type.member_count) for leaf in self.leaf_types(type.member(k))]
 
     def leaves(self, builder: ir.Builder, values: Sequence[ir.Value]) -> tuple[ir.Value, ...]:
         found: list[ir.Value] = []
@@ -110,7 +101,7 @@ class _Splitter:
     def join(self, builder: ir.Builder, type: ir.Type, leaves: Iterator[ir.Value]) -> ir.Value:
         if not self.splits(type):
             return next(leaves)
-        parts = [self.join(builder, type.member(k), leaves) for k in range(_count(type))]
+        parts = [self.join(builder, type.member(k), leaves) for k in range(type.member_count)]
         return builder.construct(type, parts)
 
     def returned(self, type: ir.Type) -> ir.Type:
@@ -178,7 +169,7 @@ class _Splitter:
             return builder.load(type, pointer, math.gcd(load.immediates[0], at), load.flags)
         parts = [
             self.load(builder, load, type.member(index), at + type.offset(index))
-            for index in range(_count(type))
+            for index in range(type.member_count)
         ]
         return builder.construct(type, parts)
 

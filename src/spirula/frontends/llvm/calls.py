@@ -51,6 +51,7 @@ class Calls:
         defined = name in self.symbols.bodies
         found = None if defined else builtins.find(name_of(name), self.symbols.platform.kind)
         if found:
+            self.symbols.read_initializers()  # A format or a sampler may be among the arguments.
             flags, mask = notes.float_notes(line.keywords)
             attributes = [attributes for _, attributes in listed]
             signature = Signature(found, argument_types, attributes, result, flags, mask)
