@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 import spirula as sp
+from spirula.spirv.tables.enums import BuiltIn, Capability
 from tests.spirv.samples import glsl
-from tests.spirv.test_builder import triangular_numbers
+from tests.spirv.test_builder import start, triangular_numbers
 
 
 def shader(source, group="local_size_x = 8", **options):
@@ -88,9 +89,9 @@ def test_matrices_and_std140(device, order):
     m, tall, pushed, v = (random.uniform(-2, 2, shape) for shape in ((3, 3), (3, 2), (2, 2), 3))
     block = np.zeros((8, 4), np.float32)
     block[1, 0] = 3
-    for start, matrix in ((2, m), (5, tall)):
+    for first, matrix in ((2, m), (5, tall)):
         rows = matrix if order == "row_major" else matrix.T
-        block[start : start + len(rows), : rows.shape[1]] = rows
+        block[first : first + len(rows), : rows.shape[1]] = rows
     result = np.zeros((9, 4), np.float32)
     shader(source, "local_size_x = 1")(block, result, pushed.T, v, 1, grid=1)
     close = {"rtol": 1e-4, "atol": 1e-5}
@@ -153,6 +154,36 @@ def test_cpu_keeps_wild_indices_inside_local_and_shared_arrays():
     values = np.array([0, 3, 4, 8, -1, 1 << 30, -(1 << 31), 99999], np.int32)
     shader(source)(values, grid=8, device="cpu")
     np.testing.assert_array_equal(values, [12, 15, 10, 0, 0, 0, 0, 0])
+
+
+def test_a_selected_pointer_stays_inside_the_buffers():
+    b, _ = start()
+    b.capabilities.add(Capability.VariablePointersStorageBuffer)
+    uint = b.type_int(32, 0)
+    block = b.struct({"values": b.array(uint, None)}, layout="std430")
+    index = b.load(uint, b.access(b.builtin(BuiltIn.GlobalInvocationId), 0))
+    far = b.i_mul(uint, index, b.uint(3))
+    even, odd = (b.access(b.resource(block, 0, binding), 0, far) for binding in (0, 1))
+    is_even = b.i_equal(b.type_bool(), b.bitwise_and(uint, index, b.uint(1)), b.uint(0))
+    b.store(b.select(b.type_of(even), is_even, even, odd), b.i_add(uint, index, b.uint(1)))
+    b.return_()
+    memory = np.zeros((2, 32), np.uint32)
+    sp.load(b.to_bytes())["main"](memory[0, :4], memory[1, :10], grid=8, device="cpu")
+    assert {int(k): int(memory.flat[k]) for k in np.flatnonzero(memory)} == {0: 1, 35: 2, 41: 4}
+
+
+def test_shared_blocks_are_the_same_memory(device):
+    source = (
+        "#extension GL_EXT_shared_memory_block : require\n"
+        + buffers("float seen[]")
+        + """
+    shared Words { uint words[8]; };
+    shared Pairs { vec2 pairs[4]; };
+    void main() { words[I] = floatBitsToUint(float(I)); barrier(); seen[I] = pairs[I / 2].y; }"""
+    )
+    seen = np.zeros(8, np.float32)
+    shader(source)(seen, grid=8)
+    np.testing.assert_array_equal(seen, np.arange(8) | 1)
 
 
 def test_an_array_of_buffers(device):
