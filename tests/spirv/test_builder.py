@@ -131,7 +131,12 @@ def test_struct_layouts_are_those_of_glslang(layout):
             ["InvocationId"],
             ["Position", "Layer"],
         ),
-        ("Fragment", [], ["FragCoord", "FrontFacing", "Layer", "SampleId"], ["FragDepth"]),
+        (
+            "Fragment",
+            [("OriginUpperLeft",)],
+            ["FragCoord", "FrontFacing", "Layer", "SampleId"],
+            ["FragDepth"],
+        ),
         ("GLCompute", [], ["WorkgroupId", "LocalInvocationIndex", "SubgroupSize"], []),
     ],
 )

@@ -377,8 +377,9 @@ class Builder(CheckedBuilder):
                 self.decorate(made, Decoration.Flat)
             if use is USES[BuiltIn.Layer] and output and stage != ExecutionModel.Geometry:
                 self.capabilities.add(Capability.ShaderViewportIndexLayerEXT)
-            if builtin == BuiltIn.FragDepth and self.current_block and self.current_block.function:
-                self.execution_mode(self.current_block.function, ExecutionMode.DepthReplacing)
+            if builtin == BuiltIn.FragDepth:
+                for function in filter(lambda found: found.stage == stage, self.functions):
+                    self.execution_mode(function, ExecutionMode.DepthReplacing)
         return self._made[key]
 
     def _builtin_type(self, use: Use, stage: int, length: int | None) -> Id:

@@ -211,6 +211,10 @@ class CheckedBuilder(Emitter, Methods):
         elif section is self.modes:
             is_entry = isinstance(operands[0], Function) and operands[0].stage is not None
             require(is_entry, f"{operands[0]!r} is not an entry point: call `entry_point` first")
+            # Some modes are set for the caller, who may set them again.
+            if (opcode, operands) in self._made:
+                return self._made[opcode, operands]
+            self._made[opcode, operands] = Id.make(0, self)
         result = self.define(instruction)
         self.write(section, instruction)
         return result
