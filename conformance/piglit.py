@@ -19,7 +19,7 @@ import re
 import subprocess
 import sys
 import traceback
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,24 +60,25 @@ def complaint(code, target):
 
 def attempt(route, validate, job):
     program, bitcode = job
-    target, invalid, launch = "vulkan" if route == "vulkan" else "opencl", None, None
-    try:
-        module = sp.load(bitcode)
-        if route in ("vulkan", "cuda"):
-            launch = piglit_routes.on_device(module, route)
-        code = module.compile(target) if validate or not launch else None
-        invalid = complaint(code, target) if validate else None
+    target, invalid, failures = "vulkan" if route == "vulkan" else "opencl", None, []
+    module = cache(partial(sp.load, bitcode))
+    code = cache(lambda: module().compile(target))
+
+    @cache
+    def launcher():
         if route == "opencl":
-            launch = piglit_routes.on_opencl(code)
-        elif route == "cpu":
-            launch = piglit_routes.on_device(sp.load(code), route)
+            return piglit_routes.on_opencl(code())
+        return piglit_routes.on_device(sp.load(code()) if route == "cpu" else module(), route)
+
+    try:
+        invalid = complaint(code(), target) if validate else None
     except Exception as error:
         invalid = describe(error)
-    failures = []
     for case in program.cases:
         try:
             arguments = case.arguments()
-            problem = launch(case, arguments) or case.judge(arguments) if launch else invalid
+            launcher()(case, arguments)
+            problem = case.judge(arguments)
         except Exception as error:
             problem = describe(error)
         if problem:

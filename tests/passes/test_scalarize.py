@@ -28,7 +28,7 @@ kernel void k(global uint8 *x, global ulong4 *wide, int rounds) {
 def test_results_stay_and_chosen_types_go(device, structured, widest):
     bitcode = opencl(SOURCE)
 
-    def split():
+    def split(entry=None):
         module = translate([bitcode])
         if structured:
             structurize(module)

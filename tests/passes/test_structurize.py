@@ -166,7 +166,7 @@ def test_random_graphs_on_devices(device):
     """Each work-item takes its own path."""
     for seed in range(1000, 1008):
 
-        def translate(seed=seed):
+        def translate(entry=None, seed=seed):
             module, function = function_of(random_graph(seed), seed)
             kernel = ir.Function("main", [ir.Parameter(ir.global_pointer)])
             kernel.entry, kernel.blocks = ir.Entry(), [ir.Block()]
