@@ -12,7 +12,7 @@ import numpy as np
 from spirula import ir
 from spirula.errors import CompileError, DeviceError
 from spirula.runtime.arguments import check_group, check_multiple, choose_device, lengths, triple
-from spirula.runtime.arrays import DeviceArray
+from spirula.runtime.arrays import DeviceArray, write
 from spirula.runtime.device import Device
 from spirula.runtime.launch import Scope, Variant, Variants
 from spirula.runtime.parameters import converter, is_by_value
@@ -181,11 +181,20 @@ class ModuleKernel:
             if "variables" in variant.extra:
                 held = _variables.setdefault(self._module, {})
                 if device not in held:
-                    initial = np.frombuffer(bytes.fromhex(variant.extra["variables"]), np.uint8)
-                    held[device] = device.array(initial)
+                    held[device] = _new_variables(device, variant.extra)
                 scope.names["variables"] = held[device].address
                 variant.needs = held[device]
         return variant
+
+
+def _new_variables(device: Device, extra: Mapping[str, Any]) -> DeviceArray:
+    """Program-scope variables as they start. Pointers among them come as offsets."""
+    initial = np.frombuffer(bytearray.fromhex(extra["variables"]), np.uint8)
+    array = device.empty(initial.size, np.uint8)
+    for offset in extra.get("relocations", ()):
+        initial[offset : offset + 8].view(np.uint64)[0] += np.uint64(array.address)
+    write(array, initial)
+    return array
 
 
 def _is_writable(array: Any) -> bool:
