@@ -9,6 +9,9 @@ import pytest
 
 import spirula as sp
 from benchmarks import accuracy
+from spirula import library
+from spirula.ir import cl
+from spirula.library.formats import FORMATS
 from tests.library.helpers import (
     FLOATS,
     assert_close,
@@ -29,6 +32,20 @@ each_float = pytest.mark.parametrize("dtype", FLOATS)
 def test_error_is_within_opencl_bounds(device, name, dtype):
     error, arguments = accuracy.largest_error(name, dtype, device.name, 20_000, 100)
     assert error <= (accuracy.FUNCTIONS[name].bound or 8), arguments
+
+
+@each_float
+@pytest.mark.parametrize("name", ["exp10", "expm1", "log1p", "log10", "pow", "sin", "tan", "erfc"])
+def test_routines_are_accurate_with_no_fusing(name, dtype):
+    """As plain Python, which rounds every product, as some Vulkan drivers do."""
+
+    def compute(name, device, *columns):
+        routine = library.load(library.ROUTINES[getattr(cl, name)])
+        fmt = FORMATS[np.dtype(dtype).itemsize]
+        return np.array([routine(*row, fmt) for row in zip(*columns, strict=True)], dtype)
+
+    error, arguments = accuracy.largest_error(name, dtype, "cpu", 600, 50, compute)
+    assert error <= accuracy.FUNCTIONS[name].bound, arguments
 
 
 APPROXIMATE = """exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh

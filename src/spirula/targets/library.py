@@ -131,7 +131,7 @@ def translate_routine(
 
         arguments.append(FORMATS[types[0].size]._replace(fused=fused, hardware=hardware))
     module = translate_function(function, arguments)
-    (translated,) = (*module.functions, *module.globals)
-    assert isinstance(translated, ir.Function)
+    (translated,) = module.functions
+    assert not module.globals
     fuse_lone_products(translated, cl.fma if fused else cl.mad)
     return translated
