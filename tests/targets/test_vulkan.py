@@ -202,7 +202,8 @@ def test_kernels_with_and_without_a_fixed_group_share_a_module():
 def test_program_variables_last_from_one_kernel_to_the_next():
     module = opencl_c("""
         global int unused = 1, counts[2] = {10, 20};
-        kernel void count(void) { atomic_inc(&counts[get_global_id(0) & 1]); }
+        global int *global odd = &counts[1];
+        kernel void count(void) { atomic_inc(get_global_id(0) & 1 ? odd : counts); }
         kernel void read(global int *x) { x[get_global_id(0)] = counts[get_global_id(0)]; }
     """)
     found = np.zeros(2, np.int32)

@@ -40,16 +40,7 @@ def split_accesses(module: ir.Module, options: Options) -> None:
 
 def part_offsets(type: ir.Type) -> list[int]:
     """Where each part of a composite starts. A scalar has none."""
-    match type:
-        case ir.Struct():
-            count = len(type.members)
-        case ir.Array(length=int(length)):
-            count = length
-        case ir.Vector() | ir.Matrix():
-            count = type.count
-        case _:
-            count = 0
-    return [type.offset(index) for index in range(count)]
+    return [type.offset(index) for index in range(type.member_count)]
 
 
 class _Splitter:

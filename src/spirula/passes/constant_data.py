@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from spirula import ir
 from spirula.errors import CompileError
@@ -25,14 +25,20 @@ def globals_in(value: ir.Value) -> list[ir.Global]:
     return [found for p in parts if not isinstance(p, ir.Constant) for found in globals_in(p)]
 
 
-def write_constant(data: bytearray, start: int, value: ir.Value, address_of: Addresses) -> None:
-    """Writes a constant over the zeros at `start`."""
+def scalars_in(value: ir.Value, start: int) -> Iterator[tuple[int, ir.Value]]:
+    """The scalars of a constant that lies at `start`, but for null ones, each with its offset."""
     if isinstance(value, ir.Composite):
         for index, part in enumerate(value.parts):
-            write_constant(data, start + value.type.offset(index), part, address_of)
+            yield from scalars_in(part, start + value.type.offset(index))
     elif not isinstance(value, ir.Null | ir.Undefined):
-        size = value.type.size
-        data[start : start + size] = _evaluate(value, address_of).bits.to_bytes(size, "little")
+        yield start, value
+
+
+def write_constant(data: bytearray, start: int, value: ir.Value, address_of: Addresses) -> None:
+    """Writes a constant over the zeros at `start`."""
+    for offset, scalar in scalars_in(value, start):
+        size = scalar.type.size
+        data[offset : offset + size] = _evaluate(scalar, address_of).bits.to_bytes(size, "little")
 
 
 def _evaluate(value: ir.Value, address_of: Addresses) -> ir.Constant:
@@ -50,7 +56,7 @@ def _evaluate(value: ir.Value, address_of: Addresses) -> ir.Constant:
             if operation == op.PtrAdd:
                 distance = operands[1].value * value.immediates[0]
                 return ir.from_bits(type, operands[0].bits + distance)
-            if operation in (op.ConvertPtrToU, op.ConvertUToPtr, op.Bitcast):
+            if operation in (op.ConvertPtrToU, op.ConvertUToPtr, op.Bitcast, op.PtrCastToGeneric):
                 return ir.from_bits(type, operands[0].bits)
             folded = operation in RULES and RULES[operation](type, operands, value.immediates)
             if isinstance(folded, ir.Constant):

@@ -30,6 +30,7 @@ _CORE_FEATURES = frozenset((
     "atomic_int64", "shared_atomic_int64", "subgroups", "subgroup_extended_types",
     "preserve_nan16", "preserve_nan32", "preserve_nan64",
 ))  # fmt: skip
+_FOR_THE_HOST = ("variables", "relocations", "resources")
 # The `struct` codes of the arguments that can be members of the argument struct as they are.
 _WHOLE_FORMATS = frozenset("IQfd")
 # Memory that has no addresses.
@@ -73,7 +74,7 @@ def finish(module: ir.Module, options: Options) -> Program:
     entries = {function: _describe(function, module, options) for function, _ in module.entries()}
     flatten(module)
     code = write(module, entries, options.limits, _HIGHEST_VERSIONS[options.target])
-    extra = {key: note for key, note in module.notes.items() if key in ("variables", "resources")}
+    extra = {key: note for key, note in module.notes.items() if key in _FOR_THE_HOST}
     return Program(code, tuple(entry.interface for entry in entries.values()), extra)
 
 

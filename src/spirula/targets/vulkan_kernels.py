@@ -29,6 +29,8 @@ _LACKING_TYPES = {
 # A helper that takes a pointer to a variable is inlined up to this many instructions, so that its
 # callers' variables stay apart, and can live in registers.
 _INLINED = 300
+# SPIR-V's limit, which split vectors can pass.
+_MOST_PARAMETERS = 255
 # The largest table that stays in the shader, in bytes. Drivers compile large ones slowly, but a
 # file that needs no second buffer is easier on another host.
 _TABLE_AT_LAUNCH, _TABLE_IN_FILE = 2 << 10, 32 << 10
@@ -119,7 +121,7 @@ def _inline_variable_users(module: ir.Module) -> None:
     def wanted(function: ir.Function) -> bool:
         types = (parameter.type for parameter in function.parameters)
         spaces = {type.space for type in types if isinstance(type, ir.Pointer)}
-        if StorageClass.StorageBuffer in spaces:
+        if StorageClass.StorageBuffer in spaces or len(function.parameters) > _MOST_PARAMETERS:
             return True
         return not spaces.isdisjoint(_VARIABLE_SPACES) and len(function.instructions()) <= _INLINED
 
