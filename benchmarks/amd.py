@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.amd [--corpora FOLDER] [--chip gfx1030] [--wave 32] [--each]
 
 It measures the graphics pipelines of the tests and, given the corpora, every compute shader there
-that all three compilers take. A pipeline's registers and waves are the geometric mean of its
+that all three compilers take. A pipeline's registers are the geometric mean of its
 hardware shaders', and its code is their sum. RADV reports registers as the hardware allots them, so
 Spirula's are rounded up in the same way.
 """
@@ -27,7 +27,6 @@ from tests.graphics.scenes import SCENES
 FIGURES = {
     "vgprs": ("VGPRs", geometric_mean),
     "code_size": ("Code, bytes", sum),
-    "occupancy": ("Waves a SIMD", geometric_mean),
 }
 
 
@@ -56,6 +55,7 @@ def pipelines():
     return [
         (name, [partial(load, *item) for item in scene.sources.items()], scene.state)
         for name, scene in SCENES.items()
+        if "frag" in scene.sources  # Without one, RADV drops the varyings and Spirula keeps them.
     ]
 
 

@@ -16,7 +16,8 @@ _MOST_VERTICES = 1 << 15
 _UNWRITTEN = 0xFFFFFFFF
 _GENERAL = vk.VK_IMAGE_LAYOUT_GENERAL
 _COLOR, _DEPTH = vk.VK_IMAGE_ASPECT_COLOR_BIT, vk.VK_IMAGE_ASPECT_DEPTH_BIT
-_BUFFER_USES = ("transfer_src", "transfer_dst", "uniform_buffer", "storage_buffer", "vertex_buffer")
+_TRANSFERS = ("transfer_src", "transfer_dst")
+_BUFFER_USES = (*_TRANSFERS, "uniform_buffer", "storage_buffer", "vertex_buffer")
 _FEEDBACK = f"""
 layout(xfb_buffer = 0, xfb_stride = {4 * CAPTURED_WORDS}) out;
 out gl_PerVertex {{
@@ -113,7 +114,7 @@ class Lavapipe(Driver):
             "Image", flags=vk.VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT * (kind == "CUBE"),
             imageType=named("IMAGE_TYPE", "3D" if kind == "3D" else "2D"), format=format,
             extent=(shape[2], shape[1], depth), mipLevels=levels, arrayLayers=layers, samples=1,
-            usage=sum(named("IMAGE_USAGE", f"{name}_bit") for name in (use, "transfer_src", "transfer_dst")),
+            usage=sum(named("IMAGE_USAGE", f"{name}_bit") for name in (use, *_TRANSFERS)),
         )  # fmt: skip
         memory = self._memory(vk.vkGetImageMemoryRequirements(self.device, image))
         vk.vkBindImageMemory(self.device, image, memory, 0)
@@ -202,8 +203,8 @@ class Lavapipe(Driver):
         )
         writes = [
             self.make(
-                "WriteDescriptorSet", dstSet=sets[key[0]], dstBinding=key[1], descriptorType=kinds[key],
-                descriptorCount=found["count"], **self.contents(found),
+                "WriteDescriptorSet", dstSet=sets[key[0]], dstBinding=key[1],
+                descriptorType=kinds[key], descriptorCount=found["count"], **self.contents(found),
             )
             for key, found in resources.items()
         ]  # fmt: skip

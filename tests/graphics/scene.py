@@ -40,7 +40,7 @@ IMAGES = {
 
 
 class Scene(NamedTuple):
-    """`sources` is GLSL by suffix. Location 0 of the vertices is a position, unless `formats` says."""
+    """`sources` is GLSL by suffix. `formats` are by location, and location 0 is a position."""
 
     sources: dict
     topology: str = "triangle_list"

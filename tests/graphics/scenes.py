@@ -1,4 +1,4 @@
-"""The pipelines under test: every combination of stages, each with enough work for several waves."""
+"""The pipelines under test: every combination of stages, with work for several waves."""
 
 from tests.graphics.scene import Scene
 
@@ -85,7 +85,8 @@ CALIBRATING = {
         {
             "vert": vert(),
             "frag": frag("""
-    result = texture(plain, color.xy, -16.0) + vec4(dFdxFine(color.x), dFdyFine(color.y), gl_FragCoord.w, gl_FrontFacing);
+    result = texture(plain, color.xy, -16.0);
+    result += vec4(dFdxFine(color.x), dFdyFine(color.y), gl_FragCoord.w, gl_FrontFacing);
     gl_FragDepth = 0.1 + 0.5 * color.w;
     if (color.z < 0.3) discard;""", "layout(binding = 2) uniform sampler2D plain;"),
         },
@@ -118,10 +119,12 @@ SCENES = CALIBRATING | {
         {
             "vert": glsl(
                 "layout(location = 0) in vec4 position;\n" + "\n".join(
-                    f"layout(location = {k + 1}) in {type} in{k};\nlayout(location = {k}) out {type} out{k};"
+                    f"layout(location = {k + 1}) in {type} in{k};\n"
+                    f"layout(location = {k}) out {type} out{k};"
                     for k, type in enumerate(_TYPES)
                 ),
-                "gl_Position = position; gl_PointSize = 1;" + "".join(f"out{k} = in{k};" for k in range(9)),
+                "gl_Position = position; gl_PointSize = 1;"
+                + "".join(f"out{k} = in{k};" for k in range(9)),
             )
         },
         "point_list", formats=("R32G32B32A32_SFLOAT", *_FORMATS),
@@ -130,27 +133,40 @@ SCENES = CALIBRATING | {
         "vert": vert("""
     color = turn * extra + palette[gl_VertexIndex % 8] * tint;
     color.x += rows[2].values[gl_VertexIndex % 64] + rows[1].values.length();""", RESOURCES),
-        "frag": frag("result = color * table[int(gl_FragCoord.x) % 28] + rows[int(tint.x * 4)].values[5];", RESOURCES),
+        "frag": frag("""
+    result = color * table[int(gl_FragCoord.x) % 28];
+    result += rows[int(tint.x * 4)].values[5];""", RESOURCES),
     }),
     "interpolation": Scene({
-        "vert": vert("color = extra; screen = extra.yx; number = gl_VertexIndex; same = 0.25; unused = extra; bases = extra.wzyx;", """
+        "vert": vert("""
+    color = unused = extra;
+    screen = extra.yx;
+    number = gl_VertexIndex;
+    same = 0.25;
+    bases = extra.wzyx;""", """
 layout(location = 1) noperspective out vec2 screen;
 layout(location = 1, component = 2) noperspective out float same;
 layout(location = 2) flat out int number;
 layout(location = 3) out vec4 unused;
 layout(location = 4) centroid out vec4 bases;"""),
-        "frag": frag("result = vec4(screen + same, number / 64.0 + color[number % 4], bases.y + interpolateAtCentroid(color.z));", """
+        "frag": frag("""
+    result.xy = screen + same;
+    result.z = number / 64.0 + color[number % 4];
+    result.w = bases.y + interpolateAtCentroid(color.z);""", """
 layout(location = 1) noperspective in vec2 screen;
 layout(location = 1, component = 2) noperspective in float same;
 layout(location = 2) flat in int number;
 layout(location = 4) centroid in vec4 bases;"""),
     }),
-    "primitive id": Scene({"vert": vert(), "frag": frag("result = color + gl_PrimitiveID;")}, vertices=300),
+    "primitive id": Scene(
+        {"vert": vert(), "frag": frag("result = color + gl_PrimitiveID;")}, vertices=300
+    ),
     "derivatives": Scene({
         "vert": vert(),
         "frag": frag("""
     vec2 at = gl_FragCoord.xy * gl_FragCoord.yx / 32;
-    result = vec4(dFdxFine(at.x), dFdyFine(at.y), fwidthFine(color.z), gl_FragCoord.z + float(gl_HelperInvocation));"""),
+    result = vec4(dFdxFine(at.x), dFdyFine(at.y), fwidthFine(color.z), gl_FragCoord.z);
+    result.w += float(gl_HelperInvocation);"""),
     }),
     "sampling": Scene(
         {
@@ -159,8 +175,10 @@ layout(location = 4) centroid in vec4 bases;"""),
     result[0] = textureLod(plain, color.xy, 2) + textureLodOffset(plain, color.zw, 0, ivec2(1, -2));
     result[1] = texture(layers, color.xyz * vec3(1, 1, 3)) + texture(volume, color.zyx);
     result[2] = textureLod(cube, color.xyz - 0.5, 0) + textureProjLod(plain, color.xyz + 0.5, 0);
-    result[3] = texelFetch(plain, ivec2(gl_FragCoord.xy) % 2, 1) + textureGather(plain, color.xy, 2);
-    result[4] = textureGrad(plain, color.xy, vec2(0.5, 0), vec2(0)) + vec4(textureSize(layers, 0), textureQueryLevels(plain));""",
+    result[3] = texelFetch(plain, ivec2(gl_FragCoord.xy) % 2, 1);
+    result[3] += textureGather(plain, color.xy, 2);
+    result[4] = textureGrad(plain, color.xy, vec2(0.5, 0), vec2(0));
+    result[4] += vec4(textureSize(layers, 0), textureQueryLevels(plain));""",
                 RESOURCES, "layout(location = 0) out vec4 result[5];"),
         },
         colors=("R32G32B32A32_SFLOAT",) * 5,
@@ -196,13 +214,20 @@ layout(location = 6) out uint word;"""),
         colors=("R16G16B16A16_SFLOAT",),
     ),
     "null export": Scene(
-        {"vert": vert(), "frag": frag("for (int k = 0; k < 4; k++) { if (color[k] > 0.8) { if (k > 0) discard; break; } }", outputs="")},
+        {
+            "vert": vert(),
+            "frag": frag("""
+    for (int k = 0; k < 4; k++) {
+        if (color[k] > 0.8) { if (k > 0) discard; break; }
+    }""", outputs=""),
+        },
         colors=(),
     ),
     "demotion": Scene({
         "vert": vert(),
         "frag": frag(
-            "if (color.x > 0.6) demote; result = vec4(dFdxFine(color.xy), color.z, helperInvocationEXT());",
+            "if (color.x > 0.6) demote;"
+            "result = vec4(dFdxFine(color.xy), color.z, helperInvocationEXT());",
             "#extension GL_EXT_demote_to_helper_invocation : require",
         ),
     }),
@@ -267,10 +292,12 @@ layout(location = 6) out uint word;"""),
     gl_TessLevelOuter[ID] = 1 + (ID + gl_PrimitiveID) % 3;
     barrier();
     if (ID == 3) mean = (control[0] + control[1] + control[2]) / 3;
-    if (ID == 1) gl_TessLevelInner = float[](gl_TessLevelOuter[2], gl_TessLevelOuter[3]);""", "layout(location = 1) patch out vec4 mean;"),
+    if (ID == 1) gl_TessLevelInner = float[](gl_TessLevelOuter[2], gl_TessLevelOuter[3]);""",
+                "layout(location = 1) patch out vec4 mean;"),
             "tese": tese("quads, fractional_odd_spacing, cw", """
     gl_Position = mix(mix(P(0), P(1), U), mix(P(2), P(3), U), V);
-    color = mean + control[gl_PatchVerticesIn - 1] * gl_TessLevelInner[1] + gl_TessLevelOuter[2];""",
+    color = mean + control[gl_PatchVerticesIn - 1] * gl_TessLevelInner[1];
+    color += gl_TessLevelOuter[2];""",
                 "layout(location = 1) patch in vec4 mean;"),
             "frag": frag("result = color + gl_PrimitiveID;"),
         },
@@ -283,7 +310,9 @@ layout(location = 6) out uint word;"""),
     gl_out[ID].gl_Position = mix(gl_in[0].gl_Position, gl_in[1].gl_Position, ID / 15.0);
     control[ID] = color[ID % 2] * ID;
     if (ID == 15) { gl_TessLevelOuter[0] = gl_PrimitiveID % 3; gl_TessLevelOuter[1] = 4; }"""),
-            "tese": tese("isolines", "gl_Position = P(int(U * 12.5)) + V; color = control[int(V * 9 + 0.1)];"),
+            "tese": tese("isolines", """
+    gl_Position = P(int(U * 12.5)) + V;
+    color = control[int(V * 9 + 0.1)];"""),
         },
         vertices=50, patch_size=2,
     ),
@@ -292,7 +321,12 @@ layout(location = 6) out uint word;"""),
             **TESSELLATED,
             "tese": ON_TRIANGLES.replace("triangles", "triangles, point_mode"),
             "geom": geom("points", "points, max_vertices = 2", """
-    for (int k = 0; k < 2; k++) { gl_Position = P(0) + k; gl_PointSize = 1; color = given[0].wzyx; EmitVertex(); }"""),
+    for (int k = 0; k < 2; k++) {
+        gl_Position = P(0) + k;
+        gl_PointSize = 1;
+        color = given[0].wzyx;
+        EmitVertex();
+    }"""),
         },
         vertices=60,
     ),

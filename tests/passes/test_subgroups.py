@@ -18,8 +18,16 @@ def cluster(values, lane, size):
     return [value for at, value in values.items() if at // size == lane // size]
 
 
+def chosen(values):
+    return [at for at, value in values.items() if value % 3 == 0]
+
+
 def ballot(values):
-    return sum(1 << at for at, value in values.items() if value % 3 == 0)
+    return sum(1 << at for at in chosen(values))
+
+
+def count_below(values, end):
+    return sum(at < end for at in chosen(values))
 
 
 # GLSL on the int `v`, and the same in Python on {active lane: value}, this lane and the size.
@@ -56,9 +64,9 @@ CASES = {
     "mask.x >> 1": lambda v, lane, n: ballot(v) % 2**32 >> 1,
     "mask.y >> 1": lambda v, lane, n: ballot(v) >> 33,
     "subgroupBallotBitCount(mask)": lambda v, lane, n: ballot(v).bit_count(),
-    "subgroupBallotInclusiveBitCount(mask)": lambda v, lane, n: (ballot(v) % (2 << lane)).bit_count(),
-    "subgroupBallotExclusiveBitCount(mask)": lambda v, lane, n: (ballot(v) % (1 << lane)).bit_count(),
-    "subgroupBallotFindMSB(mask)": lambda v, lane, n: ballot(v).bit_length() - 1 if ballot(v) else None,
+    "subgroupBallotInclusiveBitCount(mask)": lambda v, lane, n: count_below(v, lane + 1),
+    "subgroupBallotExclusiveBitCount(mask)": lambda v, lane, n: count_below(v, lane),
+    "subgroupBallotFindMSB(mask)": lambda v, lane, n: max(chosen(v), default=None),
     "subgroupInverseBallot(mask)": lambda v, lane, n: v[lane] % 3 == 0,
     "subgroupBallotFindLSB(gl_SubgroupEqMask)": lambda v, lane, n: lane,
     "subgroupBallotBitCount(gl_SubgroupLeMask)": lambda v, lane, n: lane + 1,

@@ -171,7 +171,7 @@ class _Subgroup:
     # Votes and ballots.
 
     def elect(self, _: ir.Instruction) -> ir.Value:
-        return self.builder.compare(op.IEqual, self.below(self.active), 0)
+        return self.builder.compare(op.IEqual, self.lane, self.lowest(self.active))
 
     def any(self, _: ir.Instruction, condition: ir.Value) -> ir.Value:
         return self.builder.compare(op.INotEqual, self.ballot(condition), 0)

@@ -1,6 +1,6 @@
 """The `gfxNNN` targets: linked HSA code objects, or their assembly.
 
-Graphics stages, and a compute shader that comes with pipeline state, go to `amdgpu_graphics`.
+Graphics stages, and a compute shader with images or pipeline state, go to `amdgpu_graphics`.
 
 `Options.extra` may have "wave" (32 or 64) and "keep_ir" (a folder for the LLVM IR from before and
 after optimisation). `Program.extra` has "llvm", the final LLVM IR; "machine", what it was compiled
@@ -10,7 +10,6 @@ for; and "shaders", the `symbol`, `name` and `stage` of each hardware shader.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +21,27 @@ from spirula.backends.llvm.amdgpu.chips import Chip, find_chip
 from spirula.backends.llvm.amdgpu.hsa import HsaABI
 from spirula.backends.llvm.gpu import plain_symbol
 from spirula.errors import CompileError
-from spirula.ir import cl, op
+from spirula.ir import amd, cl, op
 from spirula.ir.interface import Interface, Limits, Options, Program
+from spirula.ir.rewrite import rewrite
 from spirula.passes.arguments import describe
 from spirula.passes.entries import select_entry
 from spirula.passes.flatten import flatten
-from spirula.spirv.tables.enums import ExecutionMode, ExecutionModel, FunctionControl, StorageClass
+from spirula.spirv.tables.enums import (
+    BuiltIn,
+    ExecutionMode,
+    ExecutionModel,
+    FunctionControl,
+    StorageClass,
+)
 from spirula.targets import compute, gpu, pipeline
 from spirula.targets.pipeline import Pass
 
-is_native = partial(gpu.is_native, APPROXIMATIONS)
+
+def is_native(instruction: ir.Instruction) -> bool:
+    if instruction.opcode == cl.ldexp:
+        return instruction.operands[-1].type.scalar is ir.i32
+    return gpu.is_native(APPROXIMATIONS, instruction)
 
 
 def limits_of(chip: Chip) -> Limits:
@@ -45,8 +55,7 @@ def build(module: ir.Module, options: Options) -> Program:
     is_shader = module.flavour == "shader"
     if is_shader:
         select_entry(module, options)
-        stages = {entry.stage for _, entry in module.entries()}
-        if stages - {ExecutionModel.GLCompute} or options.extra.get("state") is not None:
+        if _is_pipeline(module, options, chip):
             from spirula.targets import amdgpu_graphics
 
             return amdgpu_graphics.build(module, options, chip)
@@ -110,6 +119,16 @@ def keeps_subnormals(modes: Mapping[int, tuple[Any, ...]], is_shader: bool = Tru
     return 32 not in modes.get(ExecutionMode.DenormFlushToZero, ())
 
 
+def _is_pipeline(module: ir.Module, options: Options, chip: Chip) -> bool:
+    if any(entry.stage != ExecutionModel.GLCompute for _, entry in module.entries()):
+        return True
+    # A kernel's images are plain memory, and their code says little about the shader on a driver.
+    has_images = any(v.type.space == StorageClass.UniformConstant for v in module.globals)
+    return options.extra.get("state") is not None or (
+        has_images and chip.has_graphics and not options.example
+    )
+
+
 def _required_wave(module: ir.Module) -> int | None:
     sizes = {
         size for _, e in module.entries() for size in e.modes.get(ExecutionMode.SubgroupSize, ())
@@ -118,10 +137,20 @@ def _required_wave(module: ir.Module) -> int | None:
 
 
 def _passes(module: ir.Module, options: Options, ragged: bool) -> Iterator[Pass]:
-    yield from gpu.passes(module, options, is_native, ragged)
-    yield _allow_inlining
-    if module.flavour == "shader":
-        yield relax_precision
+    own = [_allow_inlining, _scalar_subgroup_id, *[relax_precision] * (module.flavour == "shader")]
+    return gpu.passes(module, options, is_native, ragged, own)
+
+
+def _scalar_subgroup_id(module: ir.Module) -> None:
+    """It comes from a lane's position, and LLVM cannot see that all lanes get the same."""
+
+    def share(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+        if old.immediates[0] != BuiltIn.SubgroupId:
+            return old
+        own = builder.builtin(BuiltIn.SubgroupId, 0, old.type)
+        return builder.emit(amd.VALUE, old.type, (own,), ("readfirstlane",))
+
+    rewrite(module, {op.BuiltIn: share})
 
 
 def relax_precision(module: ir.Module) -> None:

@@ -77,7 +77,7 @@ def _require_ngg(chip: Chip) -> None:
         raise CompileError(
             f"{chip.name} needs the pre-NGG geometry path, which is not supported", hint=hint
         )
-    if chip.name[:6] not in ("gfx101", "gfx103", "gfx110"):
+    if not chip.has_graphics:
         raise CompileError(f"graphics stages are not supported on {chip.name}", hint=hint)
 
 
@@ -100,6 +100,7 @@ def _lower_stages(options: Options) -> Iterator[Pass]:
     yield "dead_code.remove_dead_code"
     yield "inline.inline_calls"
     yield "dead_code.remove_dead_code"
+    yield "coherence.mark_coherent_accesses"
     yield robust.split_stores
     yield interface.split_interface
     yield "matrices.lower_matrices"

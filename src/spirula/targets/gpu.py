@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 
 from spirula import ir
 from spirula.backends.llvm import arithmetic
@@ -23,10 +23,16 @@ def is_native(approximations: Container[int], instruction: ir.Instruction) -> bo
 
 
 def passes(
-    module: ir.Module, options: Options, native: library.Native, ragged: bool = False
+    module: ir.Module,
+    options: Options,
+    native: library.Native,
+    ragged: bool = False,
+    own: Sequence[Pass] = (),
 ) -> Iterator[Pass]:
-    """Everything before the writer. See `derive_positions` for `ragged`."""
+    """All before the writer, with the target's `own`. See `derive_positions` for `ragged`."""
     width = options.limits.subgroup_size
+    if module.flavour == "shader":
+        yield "coherence.mark_coherent_accesses"
     yield from compute.front(module, options)
     yield from compute.gpu_grid(module, options)
     yield from compute.REPORTS
@@ -36,6 +42,7 @@ def passes(
     yield "limits.refuse_unfit"
     yield "limits.require_shared_fit"
     yield "alignment.infer_alignment"
+    yield from own
     yield lambda module: lower_subgroups(module, width)
     yield lambda module: derive_positions(module, width, options.group, ragged)
     instructions = (i for function in module.functions for i in function.instructions())
@@ -47,5 +54,7 @@ def passes(
 
 def _has_atomic(atomic: ir.Instruction) -> bool:
     """LLVM expands whatever else the hardware lacks."""
-    type = atomic.operands[-1].type if atomic.type is ir.void else atomic.type
-    return type.size >= 4 and atomic.opcode not in (op.AtomicFMinEXT, op.AtomicFMaxEXT)
+    return ir.accessed_type(atomic).size >= 4 and atomic.opcode not in (
+        op.AtomicFMinEXT,
+        op.AtomicFMaxEXT,
+    )

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from spirula import ir
 from spirula.backends.llvm.abi import Rule
 from spirula.backends.llvm.arithmetic import float_flags
-from spirula.backends.llvm.spelling import member_count
 from spirula.ir import op
 
 if TYPE_CHECKING:
@@ -124,7 +123,7 @@ def _copy_logical(writer: Writer, value: ir.Value, type: ir.Type) -> ir.Value:
         return writer.value(type, writer.name(value))
     parts = [
         _copy_logical(writer, extract(writer, value, index), type.member(index))
-        for index in range(member_count(type))
+        for index in range(type.member_count)
     ]
     return writer.value(type, assemble(writer, type, parts))
 

@@ -12,7 +12,7 @@ from spirula.backends.llvm.abi import Rule
 from spirula.backends.llvm.arithmetic import cast
 from spirula.backends.llvm.composites import assemble, extract
 from spirula.backends.llvm.data import is_direct, memory_type
-from spirula.backends.llvm.spelling import member_count, natural
+from spirula.backends.llvm.spelling import natural
 from spirula.ir import op
 from spirula.spirv.tables.enums import MemorySemantics, Scope, StorageClass
 
@@ -82,7 +82,7 @@ def load(writer: Writer, type: ir.Type, pointer: ir.Value, alignment: int, flags
         loaded = writer.value(wide, load(writer, wide, pointer, alignment, flags))
         return writer.name(writer.apply(op.INotEqual, type, loaded, ir.zero(wide)))
     parts = []
-    for index in range(member_count(type)):
+    for index in range(type.member_count):
         member, place = type.member(index), _member(writer, pointer, type, index, alignment)
         parts.append(writer.value(member, load(writer, member, *place, flags)))
     return assemble(writer, type, parts)
@@ -105,7 +105,7 @@ def store(
             writer, writer.value(wide, cast(writer, "zext", value, wide)), pointer, alignment, flags
         )
     else:
-        for index in range(member_count(type)):
+        for index in range(type.member_count):
             place = _member(writer, pointer, type, index, alignment)
             store(writer, extract(writer, value, index), *place, flags)
 

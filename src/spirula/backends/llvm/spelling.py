@@ -64,19 +64,6 @@ def _natural_member(type: ir.Type) -> bool:
     return not isinstance(type.scalar, ir.Pointer) and type.alignment <= 16 and natural(type)
 
 
-def member_count(type: ir.Type) -> int:
-    """The number of parts of a composite type. An array with no fixed length has none."""
-    if isinstance(type, ir.Struct):
-        return len(type.members)
-    if isinstance(type, ir.Array):
-        length = (
-            type.length.default.value if isinstance(type.length, ir.SpecConstant) else type.length
-        )
-        return length if isinstance(length, int) else 0
-    assert isinstance(type, ir.Vector | ir.Matrix)
-    return type.count
-
-
 def is_internal(symbol: ir.Symbol) -> bool:
     if isinstance(symbol, ir.Function) and (symbol.entry or not symbol.blocks):
         return False

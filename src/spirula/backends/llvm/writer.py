@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from spirula import ir
 from spirula.backends.llvm import arithmetic, composites, control, data, memory
 from spirula.backends.llvm.abi import ABI, Rule
-from spirula.backends.llvm.spelling import identifier, is_internal, linkage, member_count, number
+from spirula.backends.llvm.spelling import identifier, is_internal, linkage, number
 from spirula.errors import CompileError
 from spirula.ir.graph import reverse_postorder
 from spirula.spirv.tables.enums import FunctionControl
@@ -72,7 +72,7 @@ class Writer:
         if isinstance(type, ir.Vector):
             return f"<{type.count} x {self.type(type.element)}>"
         if isinstance(type, ir.Array | ir.Matrix):
-            return f"[{member_count(type)} x {self.type(type.member(0))}]"
+            return f"[{type.member_count} x {self.type(type.member(0))}]"
         if isinstance(type, ir.Struct):
             members = "{" + ", ".join(map(self.type, type.members)) + "}"
             body = f"<{members}>" if type.packed else members

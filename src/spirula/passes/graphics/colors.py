@@ -1,7 +1,7 @@
 """A PS's exports: depth, stencil and sample mask, each colour, or else a null export.
 
-A colour goes out as four words, or as two that each hold a pair of 16-bit channels. The attachment's
-format decides, and the driver must name the same choice in SPI_SHADER_COL_FORMAT.
+A colour goes out as four words, or as two that each hold a pair of 16-bit channels. The
+attachment's format decides, and the driver must name the same choice in SPI_SHADER_COL_FORMAT.
 """
 
 from __future__ import annotations

@@ -40,7 +40,7 @@ def project(
     layer: Sequence[ir.Value],
     gradients: Sequence[Sequence[ir.Value]],
 ) -> tuple[list[ir.Value], list[ir.Value]]:
-    """The coordinates s, t and face, and the gradients of s and t. `layer` has at most one value."""
+    """The coordinates s, t and face, and the gradients of s and t. `layer` has one or no value."""
     binary = builder.binary
     s, t, doubled, face = (
         compute(builder, f"cube{what}", ir.f32, *direction) for what in ("sc", "tc", "ma", "id")

@@ -225,7 +225,7 @@ class Fragment:
                 j,
                 *source,
             )
-        # A quad's first three lanes get the first vertex's value, and its differences to the others.
+        # A quad's first three lanes get the first vertex's value, and the others' differences.
         spread = fetch(builder, "lds.param.load", ir.f32, *source)
         if how.flat:
             return fetch(builder, "wqm", ir.f32, _from_quad(builder, spread, (0, 0, 0, 0)))

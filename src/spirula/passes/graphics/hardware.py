@@ -277,9 +277,9 @@ class Shader:
         used = {operand for it in self.function.instructions() for operand in it.operands}
         user = [self.user[name] for name in sorted(self.user) if self.user[name] in used]
         if len(user) > self.most_user:
-            names = ", ".join(parameter.name for parameter in user)
+            listed = ", ".join(parameter.name for parameter in user)
             raise CompileError(
-                f"the {self.kind} needs more than {self.most_user} user registers: {names}"
+                f"the {self.kind} needs more than {self.most_user} user registers: {listed}"
             )
         scalars = [*self.before, *user, *self.after]
         for parameter in scalars:

@@ -84,7 +84,8 @@ def _dimension(image: ir.Image, sampling: bool) -> str:
 
 def _extras(it: ir.Instruction, fixed: int) -> dict[int, Sequence[ir.Value]]:
     """The image operands, which follow `fixed` others."""
-    mask, rest, found = (it.immediates or (0,))[0], it.operands[fixed:], {}
+    mask, rest = (it.immediates or (0,))[0], it.operands[fixed:]
+    found: dict[int, Sequence[ir.Value]] = {}
     for bit, count in _OPERANDS.items():
         if mask & bit:
             found[bit], rest = rest[:count], rest[count:]

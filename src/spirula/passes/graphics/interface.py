@@ -57,7 +57,7 @@ _REFUSED = {
 
 
 class Word(NamedTuple):
-    """`kind` is a `BuiltIn`, or one of the two above, whose `number` is 4 * location + component."""
+    """`kind` is a `BuiltIn`, or else `number` is 4 * location + component."""
 
     kind: int
     number: int = 0
@@ -84,16 +84,8 @@ def _locations(type: ir.Type) -> int:
     if isinstance(type, ir.Struct):
         return sum(map(_locations, type.members))
     if isinstance(type, ir.Array | ir.Matrix):
-        return _length(type) * _locations(type.member(0))
+        return type.member_count * _locations(type.member(0))
     return -(-type.lanes * max(type.scalar.size, 4) // 16)
-
-
-def _length(type: ir.Type) -> int:
-    if isinstance(type, ir.Struct):
-        return len(type.members)
-    if isinstance(type, ir.Array):
-        return type.length if isinstance(type.length, int) else 0
-    return type.count if isinstance(type, ir.Vector | ir.Matrix) else 0
 
 
 def _member_notes(type: ir.Struct, index: int) -> dict[int | str, Any]:
@@ -168,7 +160,7 @@ class _Access:
             variable.decorations
         )
         self.where = ""
-        if 4 * _locations(self.place.type) > 2 * MOST_WORDS or _length(type) > MOST_WORDS:
+        if 4 * _locations(self.place.type) > 2 * MOST_WORDS or type.member_count > MOST_WORDS:
             raise CompileError(f"{variable.name} has too many locations", builder.location)
 
     def load(self, indices: Sequence[ir.Value], extra: ir.Value | None = None) -> ir.Value:
@@ -176,7 +168,7 @@ class _Access:
             return self.read(self.place, extra or ir.zero(ir.i32), indices)
         if indices:
             return self.read(self.place, self.builder.resize(indices[0], ir.i32, True), indices[1:])
-        vertices = (ir.constant(ir.i32, vertex) for vertex in range(_length(self.whole)))
+        vertices = (ir.constant(ir.i32, vertex) for vertex in range(self.whole.member_count))
         return self.builder.construct(self.whole, [self.read(self.place, v, ()) for v in vertices])
 
     def store(self, indices: Sequence[ir.Value], value: ir.Value) -> None:
@@ -187,14 +179,14 @@ class _Access:
                 self.place, self.builder.resize(indices[0], ir.i32, True), indices[1:], value
             )
         else:
-            for vertex in range(_length(self.whole)):
+            for vertex in range(self.whole.member_count):
                 self.store([ir.constant(ir.i32, vertex)], self.builder.extract(value, vertex))
 
     def read(self, place: _Place, vertex: ir.Value, indices: Sequence[ir.Value]) -> ir.Value:
         builder, type = self.builder, place.type
         if indices and isinstance(indices[0], ir.Constant):
             return self.read(place.part(indices[0].bits), vertex, indices[1:])
-        parts = [self.read(place.part(k), vertex, indices[1:]) for k in range(_length(type))]
+        parts = [self.read(place.part(k), vertex, indices[1:]) for k in range(type.member_count)]
         if indices:
             value = parts[0]
             for index, part in enumerate(parts[1:], 1):
@@ -213,7 +205,7 @@ class _Access:
     def write(
         self, place: _Place, vertex: ir.Value, indices: Sequence[ir.Value], value: ir.Value
     ) -> None:
-        builder, count = self.builder, _length(place.type)
+        builder, count = self.builder, place.type.member_count
         if indices and isinstance(indices[0], ir.Constant):
             self.write(place.part(indices[0].bits), vertex, indices[1:], value)
         elif indices:
@@ -260,7 +252,8 @@ def _split(function: ir.Function, stage: int) -> None:
             return old
         access = _Access(builder, stage, path[0])
         if old.opcode == op.Store:
-            return access.store(path[1], old.operands[1])
+            access.store(path[1], old.operands[1])
+            return None
         access.where = _INTERPOLATING.get(old.opcode, "")
         return access.load(path[1], *old.operands[1:])
 
@@ -289,7 +282,7 @@ def _initialize(function: ir.Function, stage: int) -> None:
             INPUT, ir.i32, (ir.zero(ir.i32),), (Word(BuiltIn.InvocationId), Interpolation())
         )
         value = builder.extract(variable.initializer, 0)
-        for vertex in range(1, _length(variable.stored)):
+        for vertex in range(1, variable.stored.member_count):
             other = builder.extract(variable.initializer, vertex)
             value = builder.select(builder.compare(op.IEqual, own, vertex), other, value)
         access.store((own,), value)

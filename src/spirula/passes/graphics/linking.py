@@ -86,8 +86,8 @@ def link_stages(module: ir.Module) -> dict[int, Stage]:
     stages = sorted((Stage(function) for function, _ in module.entries()), key=lambda s: s.model)
     chain = [stage for stage in stages if stage.model != COMPUTE]
     pairs = list(pairwise(chain))
-    for before, after in pairs:
-        _forward_constants(before, after)
+    for pair in pairs:
+        _forward_constants(*pair)
     for stage in reversed(chain):
         after = dict(pairs).get(stage)
         stage.sent = (

@@ -126,7 +126,7 @@ class Ngg:
     def export_vertices(
         self, is_vertex: ir.Value, count: ir.Value, index: ir.Value, make: Callable[[], Vertex]
     ) -> None:
-        """Exports what `make` builds in the lanes that are vertices: those with `index` under `count`."""
+        """Exports what `make` builds. The lanes that are vertices have `index` under `count`."""
         builder, words = self.builder, [word for parameter in self.parameters for word in parameter]
         has_ring, nothing = self.shader.target.generation >= 11, ir.undefined(ir.f32)
 
@@ -176,7 +176,7 @@ class Ngg:
             )
 
     def export_positions(self, vertex: Vertex) -> None:
-        """The position, then point size with layer and viewport, then the clip and cull distances."""
+        """The position; point size, layer and viewport; the clip and cull distances."""
         builder = self.builder
         rows: list[list[ir.Value | None]] = [
             [vertex.get(Word(BuiltIn.Position, k), ir.constant(ir.f32, k == 3)) for k in range(4)]

@@ -1,6 +1,6 @@
 """Descriptor sets and push constants.
 
-A set is a table in memory, with its bindings in order, and the user register "set0" points to set 0.
+A set is a table in memory with its bindings in order, and the user register "set0" points to set 0.
 An image or sampler value is the address of its descriptor, which is loaded where it is used. Push
 constants are in user registers if they are few and at fixed offsets, and else behind a pointer.
 """
@@ -190,10 +190,9 @@ class _Resources:
     def handle(self, builder: ir.Builder, pointer: ir.Value, type: ir.Type) -> ir.Value:
         if isinstance(type, ir.Array):
             variable, indices = self.paths[pointer]
-            count = type.length if isinstance(type.length, int) else 0
             elements = (
                 self.pointer(builder, variable, (*indices, ir.constant(ir.i32, k)))
-                for k in range(count)
+                for k in range(type.member_count)
             )
             return builder.construct(
                 type, [self.handle(builder, element, type.element) for element in elements]
@@ -206,7 +205,7 @@ class _Resources:
 def _fixed_offset(pointer: ir.Value) -> int | None:
     offset = 0
     while isinstance(pointer, ir.Instruction) and pointer.opcode == op.PtrAdd:
-        pointer, index, scale = *pointer.operands, pointer.immediates[0]
+        (scale,), (pointer, index) = pointer.immediates, pointer.operands
         if not isinstance(index, ir.Constant):
             return None
         offset += index.value * scale

@@ -17,7 +17,7 @@ from spirula.passes.graphics.state import NUMERIC, Attribute, Format, parse_form
 from spirula.spirv.tables.enums import BuiltIn
 
 _PACKED_10, _PACKED_11 = (10, 10, 10, 2), (11, 11, 10)
-# The number of each layout's UNORM format, on gfx10 and gfx11. The rest follow in `NUMERIC`'s order.
+# The number of each layout's UNORM format, on gfx10 and gfx11. The rest follow as in `NUMERIC`.
 _FIRST_FORMATS = {
     (8,): (1, 1), (16,): (7, 7), (8, 8): (14, 14), (16, 16): (23, 23),
     _PACKED_10: (50, 36), (8, 8, 8, 8): (56, 42), (16, 16, 16, 16): (65, 51),

@@ -12,7 +12,7 @@ from spirula.backends.llvm.amdgpu.buffers import Buffers
 from spirula.backends.llvm.amdgpu.chips import Chip
 from spirula.backends.llvm.gpu import GpuABI, checked_cast, is_subgroup
 from spirula.backends.llvm.writer import Writer
-from spirula.ir import cl, op
+from spirula.ir import amd, cl, op
 from spirula.spirv.tables.enums import MemorySemantics, Scope, StorageClass
 
 APPROXIMATIONS = {
@@ -36,6 +36,25 @@ def _approximation(writer: Writer, it: ir.Instruction) -> str:
     if it.opcode in (cl.native_sin, cl.native_cos):  # The hardware's angles are in turns.
         value = writer.apply(op.FMul, it.type, value, ir.constant(it.type, 1 / math.tau))
     return writer.intrinsic(f"amdgcn.{APPROXIMATIONS[it.opcode]}", it.type, value)
+
+
+def _intrinsic(writer: Writer, it: ir.Instruction) -> str | None:
+    """With no declaration, LLVM works out the overload, and rejects a name that it lacks."""
+    listed = ", ".join(
+        f"{writer.type(v.type)} poison" if isinstance(v, ir.Undefined) else writer.typed(v)
+        for v in it.operands
+    )
+    text = f"call {writer.type(it.type)} @llvm.amdgcn.{it.immediates[0]}({listed})"
+    if it.type is ir.void:
+        writer.do(text)
+        return None
+    return writer.emit(text)
+
+
+def _scale(writer: Writer, it: ir.Instruction) -> str:
+    value, exponent = it.operands
+    callee = f"llvm.ldexp.{writer.suffix(it.type)}.{writer.suffix(exponent.type)}"
+    return writer.call(callee, writer.type(it.type), writer.pair(value), writer.pair(exponent))
 
 
 def _barrier(writer: Writer, it: ir.Instruction) -> None:
@@ -99,6 +118,8 @@ class AmdABI(GpuABI):
             op.GenericCastToPtrExplicit: checked_cast,
             **dict.fromkeys(memory.UPDATES, _atomic_update),
             **dict.fromkeys(APPROXIMATIONS, _approximation),
+            **dict.fromkeys((amd.VALUE, amd.FETCH, amd.EFFECT), _intrinsic),
+            cl.ldexp: _scale,
             **lanes.rules(chip),
             **self.buffers.rules,
         }

@@ -27,6 +27,11 @@ class Chip(NamedTuple):
         return self.generation == 9 and self.name not in ("gfx900", "gfx906")
 
     @property
+    def has_graphics(self) -> bool:
+        """Whether Spirula compiles graphics stages for it."""
+        return self.name.startswith(("gfx101", "gfx103", "gfx110"))
+
+    @property
     def raw_buffer_flags(self) -> int:
         return _RAW_BUFFER[self.generation]
 

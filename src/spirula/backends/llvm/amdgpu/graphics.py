@@ -13,23 +13,10 @@ from spirula.backends.llvm.amdgpu.abi import AmdABI
 from spirula.backends.llvm.amdgpu.chips import Chip
 from spirula.backends.llvm.amdgpu.lanes import lane_id
 from spirula.backends.llvm.writer import Writer
-from spirula.ir import amd, op
+from spirula.ir import op
 from spirula.spirv.tables.enums import BuiltIn, StorageClass
 
 _HANDLES = (op.TypeSampler, op.TypeSampledImage)
-
-
-def _intrinsic(writer: Writer, it: ir.Instruction) -> str | None:
-    """With no declaration, LLVM works out the overload, and rejects a name that it lacks."""
-    listed = ", ".join(
-        f"{writer.type(v.type)} poison" if isinstance(v, ir.Undefined) else writer.typed(v)
-        for v in it.operands
-    )
-    text = f"call {writer.type(it.type)} @llvm.amdgcn.{it.immediates[0]}({listed})"
-    if it.type is ir.void:
-        writer.do(text)
-        return None
-    return writer.emit(text)
 
 
 class GraphicsABI(AmdABI):
@@ -53,7 +40,6 @@ class GraphicsABI(AmdABI):
         self.kinds = kinds
         self.flushing = flushing
         self.address_high = address_high
-        self.rules |= dict.fromkeys((amd.VALUE, amd.FETCH, amd.EFFECT), _intrinsic)
         self.rules[op.BuiltIn] = self.builtin
 
     def convention(self, function: ir.Function) -> str:

@@ -89,8 +89,7 @@ class _Interleaver:
 def _arguments(it: ir.Instruction) -> list[ir.Value]:
     literals = it.immediates[2:] if it.opcode == op.ExtInst else it.immediates
     source = _Interleaver(it.operands, literals)
-    form = literals and it.opcode != op.ExtInst and grammar.core().forms.get(it.opcode)
-    if form:
+    if literals and it.opcode != op.ExtInst and (form := grammar.core().forms.get(it.opcode)):
         grammar.read_operands(form, source)
     mixed = (*source.taken, *source.queues[True], *source.queues[False])
     if not all(isinstance(item, ir.Value | int) for item in mixed):

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from spirula import ir
-from spirula.backends.llvm.spelling import member_count
 from spirula.ir import op
 from spirula.ir.effects import opcode_name
 from spirula.spirv.tables.enums import AccessQualifier
@@ -77,7 +76,7 @@ def _layers(writer: Writer, argument: Argument) -> list[str]:
     if type in _SCALARS:
         return [_SCALARS[type][1 + argument.unsigned]]
     if isinstance(type, ir.Vector | ir.Array):
-        prefix = f"{'Dv' if isinstance(type, ir.Vector) else 'A'}{member_count(type)}_"
+        prefix = f"{'Dv' if isinstance(type, ir.Vector) else 'A'}{type.member_count}_"
         return [prefix, *_layers(writer, argument._replace(type=type.element))]
     if isinstance(type, ir.Pointer):
         space = writer.abi.spaces.get(type.space, 0)

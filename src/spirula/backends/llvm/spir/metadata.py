@@ -61,7 +61,7 @@ def tuple_node(writer: Writer, items: Iterable[Any]) -> str:
 
 def decoration_list(decorations: Decorations) -> list[tuple[Any, ...]]:
     """SPIR-V's decorations, each as its number and its operands."""
-    found = []
+    found: list[tuple[Any, ...]] = []
     for key, operands in decorations.items():
         if isinstance(key, int) and key not in _SPELT_ELSEWHERE:
             repeated = key == Decoration.UserSemantic
