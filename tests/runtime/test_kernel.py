@@ -311,6 +311,24 @@ def test_a_kernel_in_a_class_takes_self(device):
     assert_array_equal(x, 44)
 
 
+def test_a_kernel_is_a_helper_to_another(device):
+    @sp.kernel
+    def add(x, *, amount=1):
+        x[sp.global_id(0)] += amount
+
+    @sp.kernel
+    def twice(x):
+        add(x)
+        add(x, amount=10)
+
+    x = np.zeros(8)
+    for _ in BOTH_PATHS:
+        add(x, grid=8)
+    twice(x, grid=8)
+    twice(x, grid=8, device="python")
+    assert_array_equal(x, 26)
+
+
 @pytest.mark.parametrize("decorator", ["", "@sp.kernel\n", "@sp.kernel(group=4)\n"])
 def test_from_source(device, decorator):
     kernel = sp.from_source(f"{decorator}def twice(x):\n    x[sp.global_id(0)] *= 2\n")

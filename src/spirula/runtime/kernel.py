@@ -19,11 +19,12 @@ import numpy as np
 from spirula.errors import CompileError, Location
 from spirula.frontends.python.signature import Constant, KernelOptions
 from spirula.ir.interface import Options
+from spirula.language.work_item import running
 from spirula.runtime.arguments import array_argument, check_multiple, choose_device, lengths, triple
 from spirula.runtime.arrays import DeviceArray
 from spirula.runtime.device import Device, Step
 from spirula.runtime.launch import Scope
-from spirula.runtime.launcher import Call, Chain
+from spirula.runtime.launcher import KEYWORDS, Call, Chain
 from spirula.runtime.placement import Placement
 from spirula.runtime.specialization import Arguments, Specialization, Specializations
 from spirula.targets import python
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from spirula.runtime.module import Module
 
 Shape = int | tuple[int, ...]
-_LAUNCH_KEYWORDS = ("grid", "group", "device")
 
 
 class Kernel:
@@ -53,17 +53,17 @@ class Kernel:
         self.__module__, self.__doc__ = function.__module__, function.__doc__
         self._parameters = python.parameters(function)
         for parameter in self._parameters:
-            if parameter.name in _LAUNCH_KEYWORDS:
+            if parameter.name in KEYWORDS:
                 raise CompileError(
                     f"the parameter {parameter.name!r} is named like a launch keyword",
                     Location(function.__code__.co_filename, function.__code__.co_firstlineno),
-                    f"Rename it: {', '.join(_LAUNCH_KEYWORDS)} are taken.",
+                    f"Rename it: {', '.join(KEYWORDS)} are taken.",
                 )
         python.remember_source(function)
         self._lock = threading.RLock()
         self.specializations = Specializations(function)
         self._chain = Chain(function, self._parameters)
-        self.__call__ = self._general = self._chain.binder(self._launch)
+        self.__call__ = self._general = self._chain.binder(self._receive)
 
     def __repr__(self) -> str:
         return f"<kernel {self.__qualname__}>"
@@ -107,6 +107,8 @@ class Kernel:
         return explain(found.module(), options)
 
     def _prepare(self, call: Call) -> tuple[Arguments, tuple[int, ...], KernelOptions]:
+        if call.grid is None:
+            raise TypeError(f"a launch needs 'grid', as in {self.__name__}(..., grid=len(x))")
         arguments = Arguments()
         for parameter, value in zip(self._parameters, call.values, strict=True):
             arguments.add(parameter.name, value, parameter.constant)
@@ -151,6 +153,15 @@ class Kernel:
         with self._lock:
             found, _, placement = self._specialize(arguments, options, place)
         return found, placement, grid
+
+    def _receive(self, call: Call) -> Any:
+        """A kernel that another calls on the `python` device is a plain function, as elsewhere."""
+        if call.grid is not None or not running.get(None):
+            return self._launch(call)
+        count = self.function.__code__.co_argcount
+        names = (parameter.name for parameter in self._parameters[count:])
+        keywords = dict(zip(names, call.values[count:], strict=True))
+        return self.function(*call.values[:count], **keywords)
 
     def _launch(self, call: Call) -> None:
         arguments, grid, options = self._prepare(call)

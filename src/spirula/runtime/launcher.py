@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from spirula.runtime.specialization import Arguments, Specialization
 
 Launcher = Callable[..., Any]
+KEYWORDS = ("grid", "group", "device")
 _LONGEST_CHAIN = 16
 _MOST_STYLES = 256
 
@@ -65,7 +66,7 @@ class Chain:
     def _define(self, lines: list[str], names: dict[str, Any]) -> Launcher:
         """Renames the parameters after compiling, so that no name of the user's is ever code."""
         first, rest = self._variables[: self._positional], self._variables[self._positional :]
-        header = ", ".join([*first, "*", *rest, "grid", "group", "device"])
+        header = ", ".join([*first, "*", *rest, *KEYWORDS])
         code = _function_code("\n    ".join([f"def launch({header}):", *lines]))
         function = self._function
         code = code.replace(
@@ -74,7 +75,7 @@ class Chain:
             co_qualname=function.__name__,
         )
         made = FunctionType(code, names, None, function.__defaults__)
-        made.__kwdefaults__ = {**(function.__kwdefaults__ or {}), "group": None, "device": None}
+        made.__kwdefaults__ = {**(function.__kwdefaults__ or {}), **dict.fromkeys(KEYWORDS)}
         return made
 
     def binder(self, receive: Callable[[Call], Any]) -> Launcher:
@@ -121,7 +122,7 @@ class Chain:
             "    with processor.lock:",
             *(f"        {line}" for line in writer.launch_lines()),
             "    return",
-            f"otherwise({passed}{spread}grid=grid, group=group, device=device)",
+            f"return otherwise({passed}{spread}grid=grid, group=group, device=device)",
         ]
         self._links.append(self._define(lines, writer.names))
         return self._links[-1]
