@@ -139,6 +139,14 @@ def test_a_constant_pointer_to_a_table_or_an_argument(level):
     np.testing.assert_array_equal(found, expected)
 
 
+def test_a_constant_in_global_memory_is_still_global_through_a_generic_pointer():
+    body = """uint own = 5;
+        const uint *volatile p = i % 3 == 0 ? (const uint *)&own : (const uint *)table + i % 3 - 1;
+        out[i] = to_global(p) ? *to_global(p) : *p + 100;"""
+    found = run(kernel(body, "global const uint table[] = {7, 8};"))
+    np.testing.assert_array_equal(found, np.array([105, 7, 8])[INDEX % 3])
+
+
 def test_a_table_too_long_for_one_instruction():
     table = np.random.default_rng(0).integers(0, 256, 70_000)
     before = f"constant uchar small[] = {{1, 2}}, large[] = {{{','.join(map(str, table))}}};"

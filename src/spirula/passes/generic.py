@@ -33,6 +33,8 @@ _GLOBAL = StorageClass.CrossWorkgroup
 _TAGS = 0x7FA5_0000
 _FENCES = {
     _GLOBAL: MemorySemantics.CrossWorkgroupMemory,
+    # A table that `tables` moved. A work-item's own variables are in `Function` memory.
+    StorageClass.Private: MemorySemantics.CrossWorkgroupMemory,
     StorageClass.Workgroup: MemorySemantics.WorkgroupMemory,
 }
 _ON_INTEGERS = {op.PtrEqual: op.IEqual, op.PtrNotEqual: op.INotEqual, op.PtrDiff: op.ISub}

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from spirula import ir
 from spirula.ir import op
-from spirula.ir.rewrite import substitute
+from spirula.ir.rewrite import rewrite, substitute
 from spirula.passes.retype import retype_values
-from spirula.spirv.tables.enums import Decoration, StorageClass
+from spirula.spirv.tables.enums import Decoration, MemorySemantics, StorageClass
 
 _ADDRESSED = (StorageClass.UniformConstant, StorageClass.CrossWorkgroup)
 _CASTS = (op.PtrCastToGeneric, op.GenericCastToPtr, op.GenericCastToPtrExplicit)
@@ -41,11 +41,7 @@ def relocate_globals(module: ir.Module) -> None:
         if variable.initializer:
             variable.initializer = _cast_tables(variable.initializer, set(tables), generic)
     for function in module.definitions():
-        instructions = function.instructions()
-        for cast in instructions:
-            if cast.opcode in _CASTS and cast.type is cast.operands[0].type is generic:
-                cast.opcode, cast.immediates = op.CopyObject, ()
-        used = {value for instruction in instructions for value in instruction.operands}
+        used = {value for instruction in function.instructions() for value in instruction.operands}
         casts: dict[ir.Value, ir.Instruction] = {
             origin: ir.Instruction(op.PtrCastToGeneric, generic, (origin,))
             for origin in origins
@@ -53,6 +49,19 @@ def relocate_globals(module: ir.Module) -> None:
         }
         substitute(function.blocks, casts)
         function.body.instructions[:0] = casts.values()
+    rewrite(module, dict.fromkeys(_CASTS, _drop_cast))
+
+
+def _drop_cast(builder: ir.Builder, cast: ir.Instruction) -> ir.Value:
+    """A cast between global and generic pointers now has generic ones on both sides."""
+    (pointer,) = cast.operands
+    if pointer.type is not cast.type:
+        return cast
+    if cast.opcode != op.GenericCastToPtrExplicit:
+        return pointer
+    memory = builder.append(op.GenericPtrMemSemantics, ir.i32, (pointer,))
+    is_global = builder.compare(op.IEqual, memory, MemorySemantics.CrossWorkgroupMemory)
+    return builder.select(is_global, pointer, ir.zero(pointer.type))
 
 
 def _cast_tables(value: ir.Value, tables: set[ir.Global], generic: ir.Pointer) -> ir.Value:
