@@ -16,10 +16,12 @@ _DTYPES = {
 }  # fmt: skip
 _ARGUMENT = re.compile(r"(\d+)\s+(buffer\s+|image\s+)?([a-z]+)(\d*)(?:\[(\d+)\])?\s+(.*)")
 _GUARD = 0xA5
+# Spare bytes after each buffer, since a few tests write past the end.
+SLACK = 4096
 
 
 class Argument(NamedTuple):
-    """`kind` is "value", "buffer", "null", "image" or "sampler".
+    """`kind` is "value", "buffer", "local", "image" or "sampler".
 
     `data` has a row for each element, with a column of padding after three lanes.
     """
@@ -45,12 +47,13 @@ class Case(NamedTuple):
         """Fresh arguments in order. An output with no input starts as a pattern of bytes."""
         found = {}
         for index, output in self.outputs.items():
-            data = np.empty_like(output.data)
-            data.view(np.uint8)[...] = _GUARD
-            found[index] = output._replace(data=data)
+            found[index] = output._replace(data=_guarded_like(output.data))
         for index, given in self.inputs.items():
-            if given.kind != "null" or index not in found:
-                found[index] = given._replace(data=np.copy(given.data))
+            if given.kind != "local" or index not in found:
+                found[index] = given
+                if given.data is not None:
+                    found[index] = given._replace(data=_guarded_like(given.data))
+                    found[index].data[...] = given.data
         return [found[index] for index in sorted(found)]
 
     def judge(self, arguments):
@@ -72,6 +75,11 @@ class Program(NamedTuple):
     source: str
     options: tuple
     cases: list
+
+
+def _guarded_like(data):
+    memory = np.full(data.nbytes + SLACK, _GUARD, np.uint8)
+    return memory[: data.nbytes].view(data.dtype).reshape(data.shape)
 
 
 def _close(actual, expected, output):
@@ -106,7 +114,7 @@ def _argument(text):
         shape = (int(settings["image_height"]), int(settings["image_width"]))
     data = np.zeros((*shape, 4 if lanes == 3 else lanes), dtype)
     if words == ["NULL"]:
-        kind = "null"
+        kind = "local"
     elif words != ["random"]:
         values = _numbers([word for word in words if word != "repeat"], dtype)
         data[..., :lanes] = np.resize(values, (*shape, lanes))

@@ -4,10 +4,8 @@ import os
 from functools import cache
 
 import spirula as sp
+from conformance.piglit_format import SLACK
 from scripts import tools
-
-# A few tests write past the ends of their buffers.
-_SLACK = 4096
 
 
 def _value(argument):
@@ -60,7 +58,7 @@ def on_opencl(code):
         settings, data = argument.settings, argument.data
         match argument.kind:
             case "buffer":
-                return cl.Buffer(context, flags, hostbuf=data.tobytes() + bytes(_SLACK))
+                return cl.Buffer(context, flags, hostbuf=data.tobytes() + bytes(SLACK))
             case "image":
                 order = getattr(cl.channel_order, settings["image_channel_order"])
                 type = getattr(cl.channel_type, settings["image_channel_data_type"])
