@@ -8,13 +8,15 @@ with the optimisations that only large launches get. A failing one is shrunk and
 
 import argparse
 import contextlib
+import faulthandler
 import itertools
+import math
 import multiprocessing
 import os
 import sys
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -27,7 +29,9 @@ from tests.passes.optimizer import optimize_small_launches
 
 MODES = ("usual", "unoptimised", "as if large")
 _FAULTS = (IndexError, ZeroDivisionError, OverflowError, ValueError)
+_OUTCOMES = ("agreed", "faulted alike", "disagreed", "crashed")
 _SHRINKING_SECONDS = 10
+_HANG_SECONDS = 120
 
 
 @contextlib.contextmanager
@@ -102,17 +106,34 @@ def trial(seed, devices):
     return isinstance(expected, dict), reports
 
 
-def _work(options, job):
-    outcomes, deadline = Counter(), time.monotonic() + (options.seconds or float("inf"))
-    stop = options.seed + (options.count or sys.maxsize // 2)
-    for seed in range(options.seed + job, stop, options.jobs):
-        if time.monotonic() > deadline:
+def _work(seeds, devices, deadline, progress):
+    """`progress` counts each outcome, and ends with the seed in hand."""
+    faulthandler.enable()
+    for seed in seeds:
+        if time.time() > deadline:
             break
-        finished, reports = trial(seed, options.devices)
-        outcomes["disagreed" if reports else "agreed" if finished else "faulted alike"] += 1
+        progress[-1] = seed
+        faulthandler.dump_traceback_later(_HANG_SECONDS, exit=True)
+        finished, reports = trial(seed, devices)
+        progress[2 if reports else 0 if finished else 1] += 1
         for report in reports:
             print(report, flush=True)
-    return outcomes
+
+
+def _supervise(seeds, devices, deadline):
+    """Works through the seeds in a process, and in another after each one that kills it."""
+    processes = multiprocessing.get_context("spawn")
+    progress = processes.Array("q", [0] * len(_OUTCOMES) + [seeds.start])
+    while seeds and time.time() < deadline:
+        worker = processes.Process(target=_work, args=(seeds, devices, deadline, progress))
+        worker.start()
+        worker.join()
+        if not worker.exitcode:
+            break
+        print(f"seed {progress[-1]} ended its process with status {worker.exitcode}", flush=True)
+        progress[3] += 1
+        seeds = range(max(progress[-1], seeds.start) + seeds.step, seeds.stop, seeds.step)
+    return Counter(dict(zip(_OUTCOMES, progress, strict=False)))
 
 
 def main():
@@ -127,10 +148,14 @@ def main():
     # A cached kernel would hide the way in which it is compiled.
     os.environ["SPIRULA_CACHE"] = "0"
     os.environ.setdefault("SPIRULA_VERIFY", "1")
-    with ProcessPoolExecutor(options.jobs, multiprocessing.get_context("spawn")) as pool:
-        outcomes = sum(pool.map(partial(_work, options), range(options.jobs)), Counter())
+    deadline = time.time() + (options.seconds or math.inf)
+    stop = options.seed + (options.count or 1 << 60)
+    shares = [range(options.seed + job, stop, options.jobs) for job in range(options.jobs)]
+    with ThreadPoolExecutor(options.jobs) as pool:
+        supervise = partial(_supervise, devices=options.devices, deadline=deadline)
+        outcomes = sum(pool.map(supervise, shares), Counter())
     print(f"{outcomes.total()} kernels on {', '.join(options.devices)}: {dict(outcomes)}")
-    return bool(outcomes["disagreed"])
+    return bool(outcomes["disagreed"] or outcomes["crashed"])
 
 
 if __name__ == "__main__":

@@ -259,10 +259,10 @@ class Writer:
             self.emit(depth, f"while {counter} > 0:")
             self.emit(depth + 1, f"{counter} -= 1")
         together = uniform and items in same_for_all and bool(self.group)
-        self.block(inner, depth + 1, self.rng.randint(1, 3), True, together, leave)
+        self.block(inner, depth + 1, self.rng.randint(1, 3), not together, together, leave)
         if self.rng.random() < 0.2:
             self.emit(depth, "else:")
-            self.block(scope, depth + 1, 1, loop and not uniform, False, leave)
+            self.block(scope, depth + 1, 1, loop, False, leave)
 
     def exchange(self, scope, depth, **_):
         """Each work-item takes another's value, through shared memory."""

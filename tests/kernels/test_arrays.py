@@ -148,6 +148,26 @@ def test_two_names_share_one_vector():
         out[i, 5] = x[i]
 
 
+def test_vectors_that_only_take_turns_with_a_name():
+    @checked(random((10, 3)), zeros(10, 4, 3))
+    def _(x, out):
+        i = sp.global_id(0)
+        p, q, now = x[i].copy(), x[i] * 2, np.zeros(3, np.float32)
+        for k in range(5):
+            before, now = now, np.zeros(3, np.float32)
+            now += x[k]
+            p += now - before
+            q = q + p
+            if q[0] > 4:
+                p, q = q, p
+        same = other = x[i] + 1
+        for k in range(i % 3):
+            same[k] = 9
+        window = (x * 2)[i : i + 3, 0][::-1]
+        q.sort()
+        out[i, 0], out[i, 1], out[i, 2], out[i, 3] = p, q, other, window.sum()
+
+
 def test_windows():
     @checked(zeros(6, 7), random((8, 9)), random((3, 3), seed=1), grid=(6, 7))
     def _(out, image, weights):

@@ -27,7 +27,8 @@ def test_lists():
         for k in range(4):
             found.append(x[i, k])
         found.sort(reverse=True)
-        found += [found.pop(0), (7, 8, 9).index(7 + i % 3)]
+        largest = found.pop(0)
+        found += [largest, (7, 8, 9).index(7 + i % 3)]
         out[i] = *sums, found[0], found[-2], found[-1]
 
 
@@ -58,6 +59,7 @@ def test_dicts_and_decorators():
 def root(v):
     if v >= 0:
         return v**0.5
+    return None
 
 
 def test_values_that_may_be_none():

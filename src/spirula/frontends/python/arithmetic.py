@@ -301,8 +301,8 @@ def select(context: Context, condition: ir.Value, yes: Value, no: Value, kind: K
     if isinstance(condition, ir.Constant):
         return convert(context, yes if condition.value else no, kind)
     first, second = as_number(context, yes, kind).parts, as_number(context, no, kind).parts
-    parts = [context.builder.select(condition, *pair) for pair in zip(first, second, strict=True)]
-    made = Number(kind, *parts)  # type: ignore[arg-type]
+    parts = (context.builder.select(condition, *pair) for pair in zip(first, second, strict=True))
+    made = Number(kind, next(parts), next(parts, None))
     note_choice(context, made, condition, yes, no)
     return made
 

@@ -113,9 +113,9 @@ def _filled_like(value: int, context: Context, a: Value, dtype: Value = None) ->
     return _full_like(context, a, value, dtype)
 
 
+implements(np.zeros, np.empty)(partial(_filled, 0))
+implements(np.zeros_like, np.empty_like)(partial(_filled_like, 0))
 BUILTINS.update({
-    **dict.fromkeys((np.zeros, np.empty), partial(_filled, 0)),
-    **dict.fromkeys((np.zeros_like, np.empty_like), partial(_filled_like, 0)),
     np.ones: partial(_filled, 1),
     np.ones_like: partial(_filled_like, 1),
     np.real: lambda context, val: attributes.part(context, val, 0),
@@ -137,15 +137,6 @@ def _eye(context: Context, N: Value, M: Value = None, k: Value = 0, dtype: Value
 @implements(np.identity)
 def _identity(context: Context, n: Value, dtype: Value = float) -> Value:
     return _eye(context, n, dtype=dtype)
-
-
-@implements(np.ndarray.fill)
-def _fill(context: Context, a: Value, value: Value, /) -> None:
-    if isinstance(a, Vector):
-        variables.needs_memory(context, a.origin)
-    if not isinstance(a, View):
-        raise context.error("only an array in memory can be filled")
-    elementwise.assign(context, a, value)
 
 
 @implements(np.where)

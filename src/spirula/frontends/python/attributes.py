@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from spirula import ir
-from spirula.frontends.python import containers, elementwise, series, views
+from spirula.frontends.python import containers, elementwise, series, variables, views
 from spirula.frontends.python.arithmetic import operate
 from spirula.frontends.python.captures import adopt, is_stable
+from spirula.frontends.python.casts import raised
 from spirula.frontends.python.context import Context, translates
 from spirula.frontends.python.translation import Capture
 from spirula.frontends.python.values import (
@@ -25,6 +26,7 @@ from spirula.frontends.python.values import (
     Number,
     Table,
     Value,
+    Vector,
     View,
     describe,
     is_static,
@@ -34,7 +36,7 @@ from spirula.frontends.python.values import (
 _FUNCTIONS = (
     np.sum, np.prod, np.min, np.max, np.mean, np.var, np.std, np.any, np.all, np.argmin, np.argmax,
     np.dot, np.copy, np.astype, np.clip, np.round, np.trace, np.transpose, np.reshape, np.ravel,
-    np.conjugate, np.cumsum, np.diagonal, np.ndarray.view, np.ndarray.item, np.ndarray.fill,
+    np.conjugate, np.cumsum, np.diagonal, np.ndarray.view, np.ndarray.item,
     np.ndarray.tolist, np.ndarray.flatten, int.bit_count, int.bit_length, float.is_integer,
 )  # fmt: skip
 _METHODS: dict[str, Any] = {function.__name__: function for function in _FUNCTIONS}
@@ -65,7 +67,7 @@ def _strides(context: Context, array: Array) -> Value:
     if not isinstance(array, View):
         return ABSENT
     steps = (context.builder.binary(ir.op.IMul, stride, array.unit) for stride in array.strides)
-    return tuple(map(views.raised, steps))
+    return tuple(map(raised, steps))
 
 
 _OF_ARRAYS: dict[str, Callable[[Context, Array], Value]] = {
@@ -84,10 +86,16 @@ _OF_ARRAYS: dict[str, Callable[[Context, Array], Value]] = {
 @translates(ast.Attribute)
 def _attribute(context: Context, node: ast.Attribute) -> Value:
     owner, name = context.evaluate(node.value), node.attr
+    if type(owner) is ModuleType and is_stable(owner) and name in vars(owner):
+        return adopt(context, vars(owner)[name])
+    outer = context.builder.location
+    context.at(node)
     if isinstance(owner, Table | Mapping):
         found = containers.method(context, owner, node)
         if found is ABSENT and not isinstance(owner, Table | dict):
             found = _of_object(context, owner, name, node)
+    elif isinstance(owner, View | Vector) and name in ("sort", "fill"):
+        found = Builtin(partial(_overwrite, node, owner))
     elif isinstance(owner, Dynamic):
         found = _of_dynamic(context, owner, name)
     elif isinstance(owner, tuple):
@@ -97,7 +105,21 @@ def _attribute(context: Context, node: ast.Attribute) -> Value:
         found = _of_object(context, owner, name, node)
     if found is ABSENT:
         raise _missing(context, owner, node)
+    context.builder.location = outer
     return found
+
+
+def _overwrite(
+    node: ast.Attribute, array: View | Vector, context: Context, /, *value: Value
+) -> None:
+    """`array.sort()` or `array.fill(value)`."""
+    if len(value) != (node.attr == "fill"):
+        raise context.error("in a kernel, these are written `.sort()` and `.fill(value)`")
+    new = value[0] if value else context.call(np.sort, array)
+    if isinstance(array, View):
+        elementwise.assign(context, array, new)
+    else:
+        variables.change(context, node.value, array, context.call(np.full_like, array, new))
 
 
 def _of_dynamic(context: Context, owner: Value, name: str) -> Value:

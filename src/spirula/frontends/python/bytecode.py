@@ -19,11 +19,15 @@ _INCIDENTAL = (
 
 def compiles_to(node: ast.FunctionDef | ast.Lambda, function: FunctionType) -> bool:
     code = function.__code__
-    compiled = _compile(node, function)
-    if compiled is None:
-        return False
-    if _identical(compiled, code):
-        return True
+    # A call through a name that its file imports compiles differently from other method calls.
+    scope = function.__globals__
+    modules = tuple([name for name in code.co_names if type(scope.get(name)) is ModuleType])
+    for imported in dict.fromkeys((modules, ())):
+        compiled = _compile(node, code, imported)
+        if compiled is None:
+            return False
+        if _identical(compiled, code):
+            return True
     # Test runners rewrite `assert`, and `python -O` drops it.
     asserts = {
         line
@@ -31,32 +35,35 @@ def compiles_to(node: ast.FunctionDef | ast.Lambda, function: FunctionType) -> b
         if isinstance(found, ast.Assert)
         for line in range(found.lineno, (found.end_lineno or found.lineno) + 1)
     }
+    assert compiled
     return set(_steps(compiled, asserts)) == set(_steps(code, asserts))
 
 
-def _compile(node: ast.FunctionDef | ast.Lambda, function: FunctionType) -> CodeType | None:
+def _compile(
+    node: ast.FunctionDef | ast.Lambda, code: CodeType, imported: tuple[str, ...]
+) -> CodeType | None:
     """The code of the definition, in surroundings like the function's own."""
-    code = function.__code__
     statement: ast.stmt
     if isinstance(node, ast.Lambda):
         statement = ast.Expr(node, **_PLACE)
     else:
-        statement = ast.FunctionDef(**vars(node) | {"decorator_list": []})
-    # A call through an imported name compiles differently from other method calls.
-    modules = [n for n in code.co_names if isinstance(function.__globals__.get(n), ModuleType)]
-    text = "".join(f"import {name}\n" for name in modules if name.isidentifier())
-    tree = ast.parse(f"{text}def outer({', '.join(code.co_freevars)}): pass")
-    outer = tree.body[-1]
-    assert isinstance(outer, ast.FunctionDef)
-    if code.co_name not in code.co_freevars and code.co_name.isidentifier():
-        outer.body = [ast.Global([code.co_name], **_PLACE)]
-    outer.body.append(statement)
+        fields: dict[str, Any] = vars(node) | {"decorator_list": []}
+        statement = ast.FunctionDef(**fields)
+    if code.co_freevars:
+        (outer,) = ast.parse(f"def outer({', '.join(code.co_freevars)}): pass").body
+        assert isinstance(outer, ast.FunctionDef)
+        if code.co_name not in code.co_freevars and code.co_name.isidentifier():
+            outer.body = [ast.Global([code.co_name], **_PLACE)]
+        outer.body.append(statement)
+        statement = outer
+    imports = [ast.Import([ast.alias(name, **_PLACE)], **_PLACE) for name in imported]
+    tree = ast.Module([*imports, statement], [])
     try:
         with warnings.catch_warnings(action="ignore"):
             compiled: CodeType = compile(tree, code.co_filename, "exec", dont_inherit=True)
     except SyntaxError:
         return None
-    for _ in range(2):
+    for _ in range(2 if code.co_freevars else 1):
         compiled = [value for value in compiled.co_consts if isinstance(value, CodeType)][-1]
     return compiled
 
@@ -68,7 +75,7 @@ def _identical(first: CodeType, second: CodeType) -> bool:
         and first.co_varnames == second.co_varnames
         and first.co_argcount == second.co_argcount
         and all(
-            _identical(a, b) if type(a) is type(b) is CodeType else repr(a) == repr(b)
+            a is b or (_identical(a, b) if type(a) is type(b) is CodeType else repr(a) == repr(b))
             for a, b in zip(first.co_consts, second.co_consts, strict=False)
         )
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import operator
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from types import BuiltinFunctionType, FunctionType
 from typing import Any
 
@@ -34,12 +34,14 @@ from spirula.frontends.python.values import (
     Builtin,
     Closure,
     Dynamic,
+    Items,
     Method,
     Table,
     Value,
     Vector,
     describe,
     is_static,
+    like,
 )
 from spirula.ir import op
 
@@ -63,7 +65,8 @@ def is_library(function: FunctionType) -> bool:
 def _call(context: Context, node: ast.Call) -> Value:
     function = context.evaluate(node.func)
     is_helper = type(function) is FunctionType and function not in BUILTINS
-    arguments, keywords = spread(context, node.args, optional=is_helper), {}
+    arguments = spread(context, node.args, optional=is_helper)
+    keywords: dict[str, Value] = {}
     for keyword in node.keywords:
         value = context.evaluate(keyword.value, optional=is_helper)
         keywords |= {keyword.arg: value} if keyword.arg else containers.keywords_of(context, value)
@@ -84,7 +87,7 @@ def call(context: Context, function: Value, /, *arguments: Value, **keywords: Va
     elif isinstance(function, Dynamic | tuple) or not callable(function):
         hint = "Index it with square brackets." if isinstance(function, Array | tuple) else ""
         raise context.error(f"{describe(function)} cannot be called", hint)
-    elif isinstance(function, Hashable) and function in BUILTINS:
+    elif type(function).__hash__ is not None and function in BUILTINS:
         handler = BUILTINS[function]
     else:
         return _call_other(context, function, arguments, keywords)
@@ -197,6 +200,9 @@ def _evaluate(
     def constant(value: Value) -> Any:
         if type(value) is Vector and is_static(tuple(value.items.flat)):
             return value.items.astype(value.dtype)
+        if isinstance(value, tuple):
+            items = [constant(item) for item in value]
+            return items if isinstance(value, Items) else like(value, items)
         if not is_static(value):
             raise context.error(
                 f"`{function.__name__}` can be called in a kernel only with constants",

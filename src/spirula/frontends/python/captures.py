@@ -11,7 +11,7 @@ import enum
 import operator
 from collections.abc import Callable, Collection, Hashable, Iterable
 from functools import partial
-from types import FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -102,6 +102,8 @@ def _plain(value: Any) -> Value:
 
 def adopt(context: Context, value: Any) -> Value:
     """What was computed at compile time, as a value of the kernel."""
+    if type(value) is FunctionType or type(value) is type:
+        return value
     if isinstance(value, np.ndarray) and value.dtype in KINDS:
         return Vector.of(value.flat, value.shape, KINDS[value.dtype]) if value.shape else value[()]
     if type(value) is list:
@@ -230,6 +232,10 @@ def _numbers(context: Context, value: Any) -> Description | None:
 
 def _fingerprint(value: Any) -> str:
     """Text for all that a kernel can see of a value without capturing more."""
+    if isinstance(value, np.dtype) and not value.names:
+        return value.str
+    if type(value) in (ModuleType, CodeType):
+        return getattr(value, "__name__", "")
     if isinstance(value, tuple | list):
         parts = ",".join(map(_fingerprint, value))
         return f"{type(value).__name__}{getattr(value, '_fields', '')}({parts})"

@@ -8,7 +8,7 @@ from __future__ import annotations
 import ast
 import functools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from spirula import ir
 from spirula.frontends.python import series
@@ -54,7 +54,7 @@ class Generator(Series):
             items[:] = items or self._expand(context)
             return len(items)
 
-        super().__init__(length, items.__getitem__, unrolled=True)  # type: ignore[arg-type]
+        super().__init__(length, lambda k: items[cast(int, k)], unrolled=True)
 
     def _expand(self, context: Context) -> list[Value]:
         items: list[Value] = []
@@ -153,7 +153,7 @@ def _define(
         function.body[1] = body[0]
     else:
         loop.body = body
-    return function  # type: ignore[no-any-return]
+    return cast(ast.FunctionDef, function)
 
 
 def _is_listed(value: Value) -> bool:

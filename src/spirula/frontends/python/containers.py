@@ -144,6 +144,12 @@ def method(context: Context, owner: Value, node: ast.Attribute) -> Value:
     """A method of a tuple, list or dict, or `ABSENT`."""
     name = node.attr
     if isinstance(owner, Items) and name in _CHANGES:
+        reads = context.frame.source.liveness.reads[context.frame.statement]
+        if name == "pop" and reads.count(getattr(node.value, "id", "")) > 1:
+            raise context.error(
+                "this statement uses a list while `pop` changes it",
+                "Give `pop` a statement of its own.",
+            )
         return Builtin(partial(_changing, _CHANGES[name], node.value, owner))
     if isinstance(owner, tuple):
         if name == "copy" and isinstance(owner, Items):

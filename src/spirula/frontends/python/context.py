@@ -34,6 +34,9 @@ Handler = TypeVar("Handler", bound=Callable[..., Any])
 SYNTAX: dict[type, Callable[[Context, Any], Value]] = {}
 BUILTINS: dict[Any, Callable[..., Value]] = {}
 
+# These build no code of their own, and say where they are when they fail.
+_UNLOCATED = frozenset((ast.Name, ast.Constant, ast.Tuple, ast.Attribute))
+
 _UNSUPPORTED: dict[type, tuple[str, str]] = {
     ast.Try: ("`try`", "Test the condition with `if` first."),
     ast.With: ("`with`", "Do that outside the kernel."),
@@ -178,7 +181,7 @@ class Context:
         """An expression's value. Unless it is `optional`, one that may be None must not be."""
         kind = type(node)
         handler = SYNTAX.get(kind, _refuse)
-        if kind is ast.Name or kind is ast.Constant or not self.frame.located:
+        if kind in _UNLOCATED or not self.frame.located:
             value = handler(self, node)
         else:
             builder = self.builder

@@ -7,7 +7,7 @@ are computed in the loop that finally stores or reduces them.
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -65,8 +65,8 @@ def as_array(context: Context, value: Value, kind: Kind | None = None) -> Value:
     return Vector.of((convert(context, v, kind) for v in items), (len(rows), *shapes.pop()), kind)
 
 
-def positions(shape: Shape) -> Any:
-    return itertools.product(*(range(length) for length in shape))  # type: ignore[arg-type]
+def positions(shape: Any) -> Iterator[tuple[int, ...]]:
+    return itertools.product(*map(range, shape))
 
 
 def element(context: Context, array: Value, index: Index) -> Value:
@@ -111,7 +111,7 @@ def in_registers(context: Context, array: Array) -> Vector:
             "Loop over its elements, or copy it into `sp.local(length, dtype)` with `[:] =`.",
         )
     items = (element(context, array, index) for index in positions(array.shape))
-    return Vector.of(items, array.shape, views.element_kind(context, array))  # type: ignore[arg-type]
+    return Vector.of(items, cast(Any, array.shape), views.element_kind(context, array))
 
 
 def same_length(context: Context, first: Length, second: Length) -> None:

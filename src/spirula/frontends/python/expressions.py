@@ -139,10 +139,10 @@ def _on_tuples(context: Context, ufunc: np.ufunc, left: Value, right: Value) -> 
             raise context.error(f"a tuple may have at most {MOST_UNROLLED} items", "Use sp.local.")
         return like(model, tuple(items) * repeats)
     if ufunc in (np.equal, np.not_equal):
-        equal = ir.true if both and len(left) == len(right) else ir.false
+        equal: ir.Value = ir.true if both and len(left) == len(right) else ir.false
         for pair in zip(left, right, strict=True) if equal is ir.true else ():
             same = truth(context, binary(context, np.equal, *pair))
-            equal = context.builder.binary(op.LogicalAnd, equal, same)  # type: ignore[assignment]
+            equal = context.builder.binary(op.LogicalAnd, equal, same)
         return raised(
             equal if ufunc is np.equal else context.builder.unary(op.LogicalNot, equal), BOOL
         )
@@ -190,17 +190,18 @@ def condition(context: Context, node: ast.expr) -> ir.Value:
 def _boolean(context: Context, node: ast.BoolOp) -> Value:
     def combine(value: Value, operand: ast.expr) -> Value:
         kept = value.value if type(value) is Maybe and type(node.op) is ast.Or else value
-        branches = partial(context.evaluate, operand, True), lambda: kept
-        order = 1 if type(node.op) is ast.And else -1
-        return choose(context, truth(context, value), *branches[::order])
+        more = partial(context.evaluate, operand, True)
+        if type(node.op) is ast.And:
+            return choose(context, truth(context, value), more, lambda: kept)
+        return choose(context, truth(context, value), lambda: kept, more)
 
     return reduce(combine, node.values[1:], context.evaluate(node.values[0], True))
 
 
 @translates(ast.IfExp)
 def _conditional(context: Context, node: ast.IfExp) -> Value:
-    branches = (partial(context.evaluate, branch, True) for branch in (node.body, node.orelse))
-    return choose(context, condition(context, node.test), *branches)
+    yes, no = (partial(context.evaluate, branch, True) for branch in (node.body, node.orelse))
+    return choose(context, condition(context, node.test), yes, no)
 
 
 @translates(ast.Compare)

@@ -48,7 +48,9 @@ class Form:
 
     def __init__(self, model: Value, key: Any = None) -> None:
         self.model = model
-        self.key = key or ("unusable" if isinstance(model, Unusable) else (constant_key(model),))
+        self.key: Any = key or (
+            "unusable" if isinstance(model, Unusable) else (constant_key(model),)
+        )
 
     def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
         return ()
@@ -128,7 +130,7 @@ class _Maybe(Form):
     def flatten(self, context: Context, value: Value) -> Sequence[ir.Value]:
         if value is self.otherwise:
             return [*self.model.zeros(), ir.false]
-        flag = ir.true
+        flag: ir.Value = ir.true
         if type(value) is Maybe and value.otherwise is self.otherwise:
             flag, value = value.flag, value.value
         return [*self.model.flatten(context, value), flag]
@@ -158,8 +160,11 @@ class _Vector(Form):
         return made
 
 
+_CHANGEABLE = (Vector, Items, Table)
+
+
 def origin_of(values: Sequence[Value]) -> Origin:
-    origins = [value.origin for value in values if isinstance(value, Vector | Items | Table)]
+    origins = [value.origin if isinstance(value, _CHANGEABLE) else None for value in values]
     return Origin(origins, any(isinstance(value, View) for value in values))
 
 
@@ -262,13 +267,13 @@ def unify(
     With `loosen`, numbers and vectors are taken to vary even if they are the same.
     """
     first = values[0]
-    scalars = all(context.is_scalar(value) for value in values)
+    scalars = all(map(context.is_scalar, values))
     if not (
         loosen and (scalars or isinstance(first, tuple | Vector | Maybe | Table))
     ) and _is_fixed(values, before):
         return Form(first)
     if scalars:
-        return _unify_scalars(context, values, name)
+        return _unify_scalars(context, values, before, name)
     for value in values:
         if isinstance(value, Unusable):
             return Form(value)
@@ -306,12 +311,13 @@ def _is_fixed(values: Sequence[Value], before: Value) -> bool:
     return all(value is first or constant_key(value) == key for value in values)
 
 
-def _unify_scalars(context: Context, values: Sequence[Value], name: str) -> Form:
+def _unify_scalars(context: Context, values: Sequence[Value], before: Value, name: str) -> Form:
     kind = common_kind(context, values)
     if (
         kind.integer
         and kind.type.size <= 2
         and name in context.frame.source.liveness.accumulated
+        and (type(before) is int or getattr(before, "kind", None) is INT)
         and any(context.kind_of(value) is INT for value in values)
     ):
         error = context.error(
@@ -355,17 +361,24 @@ def _conflict(context: Context, values: Sequence[Value], name: str) -> Form:
     return Form(Unusable(context.error(message, hint, NeedsConstant)))
 
 
-def link(merged: Value, values: Sequence[Value]) -> None:
-    """Adds to the values that a merged one may be, once a loop's body has shown them."""
+def note_merge(merged: Value, values: Sequence[Value], construct: ir.Construct) -> None:
+    """Records which value a merged vector, list or dict is on each path out of a construct."""
+    if isinstance(merged, _CHANGEABLE) and merged is not values[0]:
+        merged.origin.merge = construct
+
+
+def link(merged: Value, values: Sequence[Value], loop: ir.Construct) -> None:
+    """Tells a value at the top of a loop what it is on each path back there."""
     if type(merged) is Maybe:
-        link(merged.value, [_present(value, merged.otherwise) for value in values])
+        link(merged.value, [_present(value, merged.otherwise) for value in values], loop)
     elif type(merged) is Number and merged.sources is not None:
         merged.sources += (v for v in values if isinstance(v, Number | int))
-    elif type(merged) is Vector:
-        merged.origin.parents.append(origin_of(values))
-    elif (outline := _outline(merged)) is not None:
-        if isinstance(merged, Items | Table):
-            merged.origin.parents.append(origin_of(values))
-        rows = [_contents(value) for value in values if _outline(value) == outline]
+    if isinstance(merged, _CHANGEABLE):
+        back = origin_of(values)
+        merged.origin.parents[1:] = back.parents
+        merged.origin.borrowed |= back.borrowed
+        merged.origin.merge = loop
+    if (outline := _outline(merged)) is not None:
+        rows = [_contents(value) if _outline(value) == outline else None for value in values]
         for k, item in enumerate(_contents(merged)):
-            link(item, [row[k] for row in rows])
+            link(item, [row[k] if row else ABSENT for row in rows], loop)

@@ -9,14 +9,16 @@ import numpy as np
 from spirula.frontends.python import elementwise, views
 from spirula.frontends.python.context import Context
 from spirula.frontends.python.elementwise import Index, as_array, element
-from spirula.frontends.python.values import Array, Items, Value, View
+from spirula.frontends.python.values import Array, Formula, Items, Value, Vector, View
 from spirula.frontends.python.views import Slice
+
+_ARRAYS = frozenset((View, Vector, Formula, Items))
 
 
 def has_arrays(key: Value) -> bool:
     if type(key) is tuple:
-        return any(isinstance(part, Array | Items) for part in key)
-    return isinstance(key, Array | Items)
+        return not _ARRAYS.isdisjoint(map(type, key))
+    return type(key) in _ARRAYS
 
 
 def is_mask(key: Value) -> bool:

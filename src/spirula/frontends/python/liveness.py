@@ -13,7 +13,7 @@ from typing import Any
 Names = frozenset[str]
 NOTHING: Names = frozenset()
 
-_CHANGING_METHODS = ("append", "extend", "insert", "pop", "reverse", "sort")
+_CHANGING_METHODS = ("append", "extend", "insert", "pop", "reverse", "sort", "fill")
 _GROWING = (ast.Add, ast.Sub, ast.Mult, ast.LShift, ast.Pow)
 
 
@@ -82,7 +82,7 @@ class Liveness:
             stored = self._scan([node], reads, changed)
             if kind is ast.AugAssign:
                 reads += stored
-            if stored and type(getattr(node, "value", None)) is not ast.Call:
+            if stored:
                 self._note_growth(node, stored, reads)
             live = NOTHING if kind is ast.Return else live.difference(stored)
         return live.union(reads)

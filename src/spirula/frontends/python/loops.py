@@ -221,7 +221,7 @@ def _repeat(
         frame.variables.update(zip(names, tops, strict=True))
         following = _walk(context, node, head, len(counters), done, (broken or done, again))
         columns = [again.column(name) for name in names]
-        stable = _link(context, tops, columns, context.spans_asked != asked)
+        stable = _link(context, loop, tops, columns, context.spans_asked != asked)
         for k, name in enumerate(names):
             if type(entries[k]) is Number and (kind := _narrowed(context, tops[k], columns[k])):
                 # The entry's range no longer counts: its conversion is checked.
@@ -311,13 +311,17 @@ def _walk(
 
 
 def _link(
-    context: Context, tops: Sequence[Value], columns: Sequence[Sequence[Value]], relied: bool
+    context: Context,
+    loop: ir.Construct,
+    tops: Sequence[Value],
+    columns: Sequence[Sequence[Value]],
+    relied: bool,
 ) -> bool:
     """Tells each variable what else it may be. False if the walk `relied` on ranges now wider."""
     integers = [top for top in tops if type(top) is Number and top.kind is INT] if relied else []
     before = [span(context, top) for top in integers]
     for top, column in zip(tops, columns, strict=True):
-        link(top, column)
+        link(top, column, loop)
     return before == [span(context, top) for top in integers]
 
 

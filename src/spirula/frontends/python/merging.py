@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spirula import ir
 from spirula.frontends.python.arithmetic import note_choice
 from spirula.frontends.python.context import Context
-from spirula.frontends.python.forms import Form, unify
+from spirula.frontends.python.forms import Form, note_merge, unify
 from spirula.frontends.python.values import ABSENT, Number, Unusable, Value
 from spirula.ir import cl, op
 from spirula.ir.effects import EFFECTS, PURE
@@ -87,7 +87,11 @@ class Join:
         if len(self.edges) == 1 and self._unwrap():
             context.frame.variables = self.edges[0].variables
             return self.edges[0].result
-        columns = [*map(self.column, self.names), [edge.result for edge in self.edges]]
+        results = [edge.result for edge in self.edges]
+        if not self.names and all(result is None for result in results):
+            context.frame.variables = self.before.copy()
+            return None
+        columns = [*map(self.column, self.names), results]
         forms = [
             unify(context, column, self.before.get(name, ABSENT), name)
             for name, column in zip((*self.names, self.what), columns, strict=True)
@@ -103,10 +107,11 @@ class Join:
 
         speculated = bool(chosen)
         *values, result = merged = [form.build(take) for form in forms]
-        if speculated:
-            for value, column in zip(merged, columns, strict=True):
-                if type(value) is Number and value is not column[0]:
-                    note_choice(context, value, construct.operands[0], *column)
+        for value, column in zip(merged, columns, strict=True):
+            if type(value) is not Number:
+                note_merge(value, column, construct)
+            elif speculated and value is not column[0]:
+                note_choice(context, value, construct.operands[0], *column)
         context.frame.variables = self.before | dict(zip(self.names, values, strict=True))
         if isinstance(result, Unusable):
             raise result.error

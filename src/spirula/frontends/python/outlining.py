@@ -94,7 +94,9 @@ def _outline(
     finally:
         context.builder, context.frame, context.depth, context.checked, context.statements = outer
     used = dict.fromkeys(v for instruction in function.instructions() for v in instruction.operands)
-    passed_on = [v for v in used if isinstance(v, ir.Parameter | ir.Instruction) and is_global(v)]
+    passed_on: list[ir.Value] = [
+        v for v in used if isinstance(v, ir.Parameter | ir.Instruction) and is_global(v)
+    ]
     substitute(function.blocks, {value: take(value.type) for value in passed_on})
     context.module.functions.append(function)
     return function, result, passed_on

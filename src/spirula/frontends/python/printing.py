@@ -73,9 +73,9 @@ def _text(context: Context, value: Value, specification: str = "", nested: bool 
     if not isinstance(value, tuple):
         raise context.error(f"{describe(value)} cannot be printed")
     texts = [_text(context, item, nested=True) for item in value]
-    if fields := getattr(value, "_fields", ()):
+    if names := getattr(value, "_fields", ()):
         named = (
-            _joined([text], "", f"{name}={{}}") for name, text in zip(fields, texts, strict=True)
+            _joined([text], "", f"{name}={{}}") for name, text in zip(names, texts, strict=True)
         )
         return _joined(named, ", ", f"{type(value).__name__}({{}})")
     return _joined(

@@ -135,9 +135,9 @@ BUILTINS.update({
     np.all: partial(_reduce, np.logical_and),
     np.argmin: partial(_position_of, np.less),
     np.argmax: partial(_position_of, np.greater),
-    **dict.fromkeys((np.min, np.amin), partial(_reduce, np.minimum)),
-    **dict.fromkeys((np.max, np.amax), partial(_reduce, np.maximum)),
 })  # fmt: skip
+implements(np.min, np.amin)(partial(_reduce, np.minimum))
+implements(np.max, np.amax)(partial(_reduce, np.maximum))
 
 
 @implements(np.cumsum)

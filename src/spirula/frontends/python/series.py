@@ -44,7 +44,7 @@ def as_series(context: Context, value: Value) -> Series:
     if isinstance(value, Mapping):
         return as_series(context, context.call(dict, value))
     if isinstance(value, Table | bytes):
-        value = tuple(getattr(value, "entries", value))
+        value = tuple(value.entries if isinstance(value, Table) else value)
     if isinstance(value, tuple | str):
         tabular = len(value) > _LONGEST_UNROLLED_TABLE and is_static(value)
         return Series(

@@ -14,6 +14,7 @@ import textwrap
 import zlib
 from collections.abc import Iterator, Sequence
 from inspect import CO_NEWLOCALS
+from operator import itemgetter
 from types import CodeType, FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -65,6 +66,10 @@ _parsed: WeakKeyDictionary[CodeType, dict[str, Source]] = WeakKeyDictionary()
 _remembered: WeakKeyDictionary[FunctionType, list[str]] = WeakKeyDictionary()
 
 
+# The names of the texts that were given to `function_from_source`, which cannot change.
+_own_texts: set[str] = set()
+
+
 def remember_source(function: FunctionType) -> None:
     """Keeps the function's file as it is now, so that it may be edited before the first launch."""
     _remembered[function] = linecache.getlines(function.__code__.co_filename, function.__globals__)
@@ -77,6 +82,7 @@ def find_source(function: FunctionType, trusted: bool = False) -> Source:
     if code.co_filename in known:
         return known[code.co_filename]
     exists = False
+    trusted = trusted or (code.co_filename in _own_texts and code.co_name != "<lambda>")
     for lines in _candidates(function):
         exists = exists or bool(lines)
         for node in _definitions(lines, code):
@@ -130,7 +136,7 @@ def _definitions(lines: Sequence[str], code: CodeType) -> Iterator[Definition]:
         if isinstance(found, ast.Lambda) and found.lineno == first:
             yield found
         elif isinstance(found, ast.FunctionDef) and found.name == code.co_name:
-            start = (found.decorator_list or [found])[0].lineno
+            start = found.decorator_list[0].lineno if found.decorator_list else found.lineno
             if start in (first, first + 1):
                 yield found
 
@@ -138,7 +144,7 @@ def _definitions(lines: Sequence[str], code: CodeType) -> Iterator[Definition]:
 def _parse_own_lines(lines: Sequence[str], code: CodeType) -> ast.FunctionDef | None:
     first = code.co_firstlineno
     indent = lines[first - 1][: -len(lines[first - 1].lstrip()) or None]
-    end = max(line or first for _, _, line in code.co_lines())
+    end = max(filter(None, map(itemgetter(2), code.co_lines())), default=first)
     continuation = re.compile(rf"{indent}[\s)\]}}]|\s*(#|$)").match if indent.isspace() else _AT_TOP
     while end < len(lines) and continuation(lines[end]):
         end += 1
@@ -163,9 +169,10 @@ def function_from_source(
     The text sees `namespace`, and `np`, `math` and `sp`.
     """
     text = textwrap.dedent(text.removeprefix("\ufeff").replace("\r\n", "\n"))
-    file = f"<source {zlib.crc32(text.encode()):08x}>"
+    file = f"<source {zlib.crc32(text.encode()):08x}{zlib.crc32(text.encode()[::-1]):08x}>"
     # An entry with no modification time is never dropped as stale.
     linecache.cache[file] = (len(text), None, [f"{line}\n" for line in text.split("\n")], file)
+    _own_texts.add(file)
     try:
         code = compile(text, file, "exec", dont_inherit=True)
     except SyntaxError as error:

@@ -114,7 +114,8 @@ def first_of(
             choose(context, cases[k][0](), cases[k][1], partial(nested, k + 1), names)
 
     if len(cases) <= _LONGEST_NESTED_CHAIN:
-        return nested(0)
+        nested(0)
+        return
     scope = begin_scope(context, names)
 
     def run_and_leave(body: Callable[[], None]) -> None:
@@ -129,4 +130,4 @@ def first_of(
     else:
         otherwise()
     scope.close()
-    return scope.finish()  # type: ignore[no-any-return]
+    scope.finish()

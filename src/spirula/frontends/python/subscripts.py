@@ -147,28 +147,43 @@ def _numpy_key(context: Context, array: Array, key: Value, name: str) -> tuple[A
 
 
 def _array_item(context: Context, array: Array, key: Value, name: str) -> Value:
-    parts = _numpy_key(context, array, key, name)
-    if not any(part is None or type(part) is slice for part in parts):
-        return elementwise.element(context, array, parts)
-    if type(array) is not Vector:
-        if type(parts[0]) in (int, Number) and all(part == slice(None) for part in parts[1:]):
-            return series.row(context, array, parts[0])
-        raise context.error("arithmetic on long arrays cannot be sliced", "Slice its operands.")
-    if not any(type(part) is Number for part in parts):
-        return Vector(array.items[parts], array.dtype, array.origin)
-    # Each element's own index, for the axes that are sliced.
-    fixed = tuple(0 if type(part) is Number else part for part in parts)
-    grids = [grid[fixed] for grid in np.indices(array.shape)]
-    given = [part for part in parts if part is not None]
-    items = [
-        elementwise.element(
-            context,
-            array,
-            [p if type(p) is Number else int(g[at]) for p, g in zip(given, grids, strict=True)],
-        )
-        for at in np.ndindex(grids[0].shape)
-    ]
-    return Vector(Vector.of(items, grids[0].shape, array.kind).items, array.dtype, array.origin)
+    """An item of a vector or a formula. A constant part of a vector shares its elements."""
+    parts = views.expand(context, key, array, name)
+    if type(array) is Vector and is_static(tuple(parts)):
+        positions = _numpy_key(context, array, key, name)
+        if not any(type(part) is Number for part in positions):
+            found = array.items[positions]
+            return (
+                Vector(found, array.dtype, array.origin) if isinstance(found, np.ndarray) else found
+            )
+    # For each axis of the array: its first position, and its step along an axis of the result.
+    walks: list[tuple[Value, Value, int]] = []
+    shape: list[Value] = []
+    for part in parts:
+        if part is None:
+            shape.append(1)
+        elif type(part) is Slice:
+            start, count, step, _ = views.slice_of(context, part, array.shape[len(walks)])
+            walks.append((start, step, len(shape)))
+            shape.append(count)
+        else:
+            what = f"axis {len(walks)} of {name}"
+            walks.append((views.position(context, part, array.shape[len(walks)], what), 0, 0))
+
+    def at(index: elementwise.Index) -> Value:
+        own = [
+            binary(context, np.add, start, binary(context, np.multiply, index[axis], step))
+            if step != 0
+            else start
+            for start, step, axis in walks
+        ]
+        return elementwise.element(context, array, own)
+
+    read = tuple(map(views.out_of_step, elementwise.views_in(array)))
+    made = elementwise.tabulate(context, tuple(shape), at, read)
+    if type(array) is Vector and type(made) is Vector:
+        made.origin = array.origin
+    return made
 
 
 def assign_to(context: Context, target: ast.expr, value: Value) -> None:

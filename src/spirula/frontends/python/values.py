@@ -7,9 +7,9 @@ Everything else is an instance of `Dynamic`. None of them changes once it is mad
 from __future__ import annotations
 
 import ast
+import itertools
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -26,6 +26,8 @@ Value = Any
 
 # The most elements that are kept in registers.
 LARGEST_VECTOR = 64
+
+_serials = itertools.count()
 
 
 class Dynamic:
@@ -159,23 +161,42 @@ class View(Array):
 
 
 class Origin:
-    """Where a vector, list or dict comes from: the expression that made it, or what it may be."""
+    """Where a vector, list or dict comes from: the expression that made it, or what it may be.
 
-    __slots__ = ("site", "parents", "borrowed")
+    Origins with the same `merge` have their `parents` in the same order, one for each path into it.
+    """
 
-    def __init__(self, parents: Iterable[Origin] = (), borrowed: bool = False) -> None:
+    __slots__ = ("site", "parents", "merge", "borrowed", "serial")
+
+    def __init__(self, parents: Iterable[Origin | None] = (), borrowed: bool = False) -> None:
         self.site: ast.AST | None = None
         self.parents = list(parents)
-        # Whether it is a copy of memory that, in Python, it would be a view of.
+        self.merge: ir.Construct | None = None
+        # Whether it is a copy of what, in Python, it would be a view of.
         self.borrowed = borrowed
+        self.serial = next(_serials)
 
     def ancestors(self) -> set[Origin]:
         found, pending = {self}, [self]
         for origin in pending:
-            fresh = [parent for parent in origin.parents if parent not in found]
-            found.update(fresh)
+            fresh = {parent for parent in origin.parents if parent} - found
+            found |= fresh
             pending += fresh
         return found
+
+    def may_be(self, other: Origin) -> bool:
+        """Whether the two may be one object at one time. The later one is traced back."""
+        seen, pending = set(), [(self, other)]
+        for pair in pending:
+            earlier, later = sorted(pair, key=lambda origin: origin.serial)
+            if earlier is later:
+                return True
+            if (earlier, later) not in seen:
+                seen.add((earlier, later))
+                together = later.merge is not None and later.merge is earlier.merge
+                firsts = earlier.parents if together else [earlier] * len(later.parents)
+                pending += ((a, b) for a, b in zip(firsts, later.parents, strict=True) if a and b)
+        return False
 
 
 class Vector(Array):
@@ -271,7 +292,7 @@ class Builtin(Dynamic):
 
 
 class Maybe(Dynamic):
-    """A value that exists only where `flag` holds. Elsewhere it is `otherwise`: None or `ABSENT`."""
+    """A value that exists only where `flag` holds. Elsewhere it is None or `ABSENT`."""
 
     __slots__ = ("value", "flag", "otherwise")
 
@@ -293,9 +314,8 @@ class Unusable(Dynamic):
 class Items(tuple[Value, ...]):
     """A list."""
 
-    @cached_property
-    def origin(self) -> Origin:
-        return Origin()
+    def __init__(self, items: Iterable[Value] = ()) -> None:
+        self.origin = Origin()
 
 
 class Table(Dynamic):
@@ -335,7 +355,7 @@ def numbers_in(value: Value) -> list[Number]:
 
 def like(model: tuple[Value, ...], items: Iterable[Value]) -> tuple[Value, ...]:
     """A tuple, list or named tuple of the same class as `model`."""
-    return tuple.__new__(type(model), items)
+    return Items(items) if isinstance(model, Items) else tuple.__new__(type(model), items)
 
 
 def describe(value: Value) -> str:

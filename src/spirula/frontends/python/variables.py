@@ -217,6 +217,5 @@ def settle(context: Context) -> None:
     """Checks each change to a vector, now that all that it may be is known."""
     for origin, others, location in context.mutations:
         context.builder.location = location
-        own = origin.ancestors()
-        if any(found.borrowed for found in own) or any(own & other.ancestors() for other in others):
+        if any(found.borrowed for found in origin.ancestors()) or any(map(origin.may_be, others)):
             needs_memory(context, origin)

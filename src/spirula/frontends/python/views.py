@@ -131,7 +131,7 @@ def subscript(context: Context, view: View, key: Value, trusted: bool = False) -
         elif all(bound is None for bound in part):
             kept.append((length, stride, root_axis, view.hints[axis]))
         else:
-            start, count, step, hint = _slice(context, part, length)
+            start, count, step, hint = slice_of(context, part, length)
             kept.append((count, builder.binary(op.IMul, stride, wide(step)), None, hint))
         if start != 0:
             moved = wide(start) if stride is _ONE else emit(op.IMul, ir.i64, (wide(start), stride))
@@ -150,14 +150,14 @@ def _work_item_id(index: Number) -> tuple[Any, ...] | None:
     return None
 
 
-def _slice(context: Context, part: Slice, length: Length) -> tuple[Length, Length, Length, Any]:
+def slice_of(context: Context, part: Slice, length: Length) -> tuple[Length, Length, Length, Any]:
     """Python's rules: the first position, count and step, and the count if nothing is clipped."""
     start, stop, step = (v if v is None else as_index(context, v, "a slice's bound") for v in part)
     step = 1 if step is None else step
     if step == 0:
         raise context.error("a slice's step cannot be zero")
     if not any(isinstance(value, Number) for value in (start, stop, step, length)):
-        positions = range(cast(int, length))[start:stop:step]
+        positions = cast(Any, range(cast(int, length)))[start:stop:step]
         return max(positions.start, 0), len(positions), step, None
     builder, size = context.builder, wide(length)
     context.check(
@@ -235,10 +235,10 @@ def range_length(context: Context, start: Length, stop: Length, step: Length) ->
 
 def transposed(view: View, order: Sequence[int]) -> View:
     made = view.copy()
-    columns = (view.shape, view.strides, view.axes, view.hints)
-    made.shape, made.strides, made.axes, made.hints = (  # type: ignore[assignment]
-        tuple([column[axis] for axis in order]) for column in columns
-    )
+    made.shape = tuple(view.shape[axis] for axis in order)
+    made.strides = tuple(view.strides[axis] for axis in order)
+    made.axes = tuple(view.axes[axis] for axis in order)
+    made.hints = tuple(view.hints[axis] for axis in order)
     return made
 
 
