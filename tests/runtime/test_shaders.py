@@ -172,6 +172,19 @@ def test_a_selected_pointer_stays_inside_the_buffers():
     assert {int(k): int(memory.flat[k]) for k in np.flatnonzero(memory)} == {0: 1, 35: 2, 41: 4}
 
 
+def test_shared_memory_with_an_initialiser_starts_as_zeros_in_each_group(device):
+    source = (
+        "#extension GL_EXT_null_initializer : require\n"
+        + buffers("int seen[]")
+        + """
+    shared int tile[21] = {};
+    void main() { seen[I] = tile[I % 21]; barrier(); for (int k = 0; k < 21; k++) tile[k] = 9; }"""
+    )
+    seen = np.ones(8192, np.int32)
+    shader(source)(seen, grid=8192)
+    assert not seen.any()
+
+
 def test_shared_blocks_are_the_same_memory(device):
     source = (
         "#extension GL_EXT_shared_memory_block : require\n"

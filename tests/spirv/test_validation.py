@@ -5,7 +5,7 @@ import pytest
 
 from scripts import tools
 from spirula import FormatError, spirv
-from tests.spirv.samples import SHADER, spirv_as
+from tests.spirv.samples import SHADER, glsl, spirv_as
 
 
 def test_a_valid_module_passes():
@@ -24,6 +24,7 @@ def test_every_truncation_is_refused_with_a_position():
     ("old", "new", "message"),
     [
         ("Sqrt %old", "Sqrt %nothing", "never defined"),
+        ("Sqrt %old", "Sqrt !0", "never defined"),
         ("Sqrt %old", "Sqrt %x", "types do not fit"),
         ("Sqrt %old", "Sqrt %float", "not a value"),
         ("OpStore %element %new", "OpStore %element %root", "every path"),
@@ -66,6 +67,13 @@ def test_the_bound_must_be_sane(bound):
     words = spirv_as(SHADER)
     with pytest.raises(FormatError, match="bound"):
         spirv.check(words[:12] + struct.pack("<I", bound) + words[16:])
+
+
+def test_an_image_needs_all_its_coordinates():
+    source = "layout(binding = 0, r32f) uniform image2D i; void main() { imageLoad(i, ivec2(0)); }"
+    text = spirv.disassemble(glsl(source))
+    with pytest.raises(FormatError, match="coordinates"):
+        spirv.check(spirv.parse(text.replace(" 2D ", " 3D ")))
 
 
 def test_a_buffer_needs_its_layout():

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from spirula.spirv.definitions import POINTERS, Definitions, Misuse, Type, require
 from spirula.spirv.module import Instruction
 from spirula.spirv.tables import op
-from spirula.spirv.tables.enums import StorageClass
+from spirula.spirv.tables.enums import Dim, StorageClass
 
 INT, FLOAT, BOOL = op.TypeInt, op.TypeFloat, op.TypeBool
 UNDEFINED_LANE = 0xFFFFFFFF
@@ -226,10 +226,30 @@ def _cast(source: int | None, target: int | None) -> Rule:
     )
 
 
+def _coordinates(use: Use) -> int:
+    """How many the first operand needs: an image, a sampled image or a pointer to an image."""
+    image = use.types[0]
+    image = image if image.opcode == op.TypeImage else image.parts[0]
+    dim, _, arrayed = image.operands[1:4]
+    if use.instruction.opcode == op.ImageQuerySizeLod:
+        return 1
+    # A cube's face and layer are one coordinate where there is no sampler.
+    layered = arrayed and use.instruction.opcode != op.ImageQueryLod
+    return _DIMENSIONS.get(dim, 2) + (layered and dim != Dim.Cube)
+
+
+def _texel_pointer(use: Use) -> bool:
+    image, texel = pointee(use.types[0]), pointee(use.result)
+    if image is None or image.opcode != op.TypeImage or use.result.storage != StorageClass.Image:
+        return False
+    integers = all(of(type, INT) for type in use.types[1:])
+    return integers and use.types[1].lanes >= _coordinates(use) and texel is not None
+
+
 def _image(handle: int, coordinates: bool = True) -> Rule:
     return lambda use: (
         use.types[0].opcode == handle
-        and (not coordinates or use.types[1].scalar.opcode in (INT, FLOAT))
+        and (not coordinates or use.types[1].lanes >= _coordinates(use))
         and all(type.scalar.opcode in (INT, FLOAT, op.TypeArray) for type in use.types[1:])
         and (use.result is NOTHING or use.result.scalar.opcode in (INT, FLOAT))
     )
@@ -244,6 +264,7 @@ def _span(first: int, last: int) -> range:
 
 
 _ANY_POINTER = -1
+_DIMENSIONS = {Dim.Dim1D: 1, Dim.Buffer: 1, Dim.Dim3D: 3, Dim.Cube: 3}
 _INTEGER = (op.SNegate, op.IAdd, op.ISub, op.IMul, op.UDiv, op.SDiv, op.UMod, op.SRem, op.SMod)
 _FLOAT = (op.FNegate, op.FAdd, op.FSub, op.FMul, op.FDiv, op.FRem, op.FMod, op.QuantizeToF16)
 _ORDERED = (op.FOrdEqual, op.FUnordGreaterThanEqual)
@@ -382,12 +403,12 @@ _TABLE: list[tuple[Iterable[int], str, Rule]] = [
             *_span(op.ImageSampleImplicitLod, op.ImageSampleProjDrefExplicitLod),
             *(op.ImageGather, op.ImageDrefGather, op.ImageQueryLod),
         ),
-        "a sampled image and numbers",
+        "a sampled image and its coordinates",
         _image(op.TypeSampledImage),
     ),
     (
         (op.ImageFetch, op.ImageRead, op.ImageWrite, op.ImageQuerySizeLod),
-        "an image and numbers",
+        "an image and its coordinates",
         _image(op.TypeImage),
     ),
     (
@@ -395,6 +416,7 @@ _TABLE: list[tuple[Iterable[int], str, Rule]] = [
         "an image",
         _image(op.TypeImage, coordinates=False),
     ),
+    ((op.ImageTexelPointer,), "a pointer to an image, and integers", _texel_pointer),
     (_INTEGER_GROUPS, "integers of the result's type", _reduction(INT)),
     (_FLOAT_GROUPS, "floats of the result's type", _reduction(FLOAT)),
     (

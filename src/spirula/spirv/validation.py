@@ -165,7 +165,8 @@ class _Checker:
                 self.shader.variable(instruction)
         else:
             self.instruction(instruction)
-        self.visible.add(instruction.result)
+        if instruction.result:
+            self.visible.add(instruction.result)
 
     def instruction(self, instruction: Instruction) -> None:
         """Checks what depends on more than types."""
@@ -291,7 +292,8 @@ class _Checker:
             if split < 0 or key not in approved or not visible.issuperset(ids):
                 self.current = instruction
                 self.instruction(instruction)
-            visible.add(instruction.result)
+            if instruction.result:
+                visible.add(instruction.result)
         self.terminator(block, function)
         return [instruction.result for instruction in (*block.phis, *block.body)]
 

@@ -41,6 +41,7 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield "private_variables.localize_builtins"
     yield "promote_variables.promote_variables"
     yield guard_accesses
+    yield "clear_shared.clear_shared"
     yield lower_descriptors
     yield "chosen_images.branch_on_images"
     yield "multisample.lower_multisampling"

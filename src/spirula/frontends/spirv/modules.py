@@ -22,6 +22,7 @@ from spirula.spirv.tables.enums import (
     Decoration,
     ExecutionMode,
     ExecutionModel,
+    FunctionParameterAttribute,
     MemoryModel,
     StorageClass,
 )
@@ -231,6 +232,13 @@ class _Translator:
             function = self.functions[id]
             if not self.context.is_kernel and function.parameters:
                 raise self.outline.module.error(point, "a shader's entry point has no parameters")
+            attributes = (
+                p.decorations.get(Decoration.FuncParamAttr, ()) for p in function.parameters
+            )
+            if any(FunctionParameterAttribute.Sret in found for found in attributes):
+                raise self.outline.module.error(
+                    point, "a kernel has no result for an Sret parameter"
+                )
             if id in called or ids.count(id) > 1:
                 function = _wrapper(function)
                 self.module.functions.append(function)
