@@ -164,9 +164,6 @@ def test_a_forked_process_uses_the_cpu_and_is_told_about_a_gpu(device, tmp_path)
 
 
 def test_an_array_past_two_to_the_31_elements(device):
-    if not device.is_host and not device.is_gpu:
-        device = sp.device("cpu")  # lavapipe has 2 GiB in all.
-
     @sp.kernel
     def stamp(x, step):
         i = sp.global_id(0)

@@ -84,4 +84,7 @@ class Buffer(Block):
 def array_pool(device: VulkanDevice) -> Pool:
     properties = device.memory_properties
     capacity = _heap_bytes(properties, memory_type(properties, -1, DEVICE_LOCAL))
+    if not device.is_gpu:
+        # Its heap is all of the host's memory, which the rest of the program needs too.
+        capacity = min(capacity, 1 << 30)
     return Pool(lambda nbytes: Buffer(device, nbytes), device.queue.drain, capacity)
