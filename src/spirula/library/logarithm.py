@@ -42,12 +42,14 @@ def split_normal(x: Real, offset: Real, fmt: Format) -> tuple[Real, Real]:
 
 def _split(x: Real, fmt: Format) -> tuple[Real, Real]:
     """Where the logarithm is infinite or NaN, so is the exponent."""
-    offset = fmt.real(fmt.rounder + fmt.bias)
+    offset = fmt.rounder + fmt.bias
+    exponent, f = split_normal(x, offset, fmt)
+    # Splitting again makes the branch long enough that GPU compilers jump over it.
     if not (x >= fmt.tiny) & (x < np.inf):
         special = np.inf if x == 0.0 else -x if x > 0.0 else np.nan
         offset = offset + fmt.mantissa if (x > 0.0) & (x < 1.0) else special
-        x *= 2.0**fmt.mantissa
-    return split_normal(x, offset, fmt)
+        exponent, f = split_normal(x * 2.0**fmt.mantissa, offset, fmt)
+    return exponent, f
 
 
 def _tail(f: Real, addend: Real, fmt: Format) -> Real:
@@ -93,7 +95,10 @@ def log1p(x: Real, fmt: Format) -> Real:
 
 
 def log_parts(x: Real, fmt: Format) -> tuple[Real, Real]:
-    """log(x) as a sum of two, with 7 more bits than float32 has, or 11 more than float64."""
+    """log(x) as a sum of two, with 7 more bits than float32 has, or 11 more than float64.
+
+    The sum is NaN wherever the logarithm is not finite.
+    """
     exponent, f = _split(x, fmt)
     inverse = rough_reciprocal(f + 2.0, fmt)
     s = f * inverse
@@ -114,7 +119,7 @@ def log_parts(x: Real, fmt: Format) -> tuple[Real, Real]:
         total = high + term
         high, low = total, high - total + term + low
     total = high + low
-    return (total if abs(exponent) < np.inf else exponent), high - total + low
+    return total, high - total + low
 
 
 def asinh(x: Real) -> Real:

@@ -16,7 +16,7 @@ from spirula.library.logarithm import log_parts
 
 
 def _raise(size: Real, y: Real, y_low: Real, fmt: Format) -> Real:
-    """size ** (y + y_low), where `y_low` may be None. It is NaN for 0**0, inf**0 and 1**inf."""
+    """size ** (y + y_low), where `y_low` may be None. 1**inf and sizes of 0 or inf give NaN."""
     high, low = log_parts(size, fmt)
     product = y * high
     low = y * low + product_error(y, high, product, fmt)
@@ -26,10 +26,17 @@ def _raise(size: Real, y: Real, y_low: Real, fmt: Format) -> Real:
     return scale(value, shifted, fmt)
 
 
+def _at_limits(result: Real, size: Real, y: Real) -> Real:
+    """Fills in the powers of 0 and of infinity, other than the 0th."""
+    opposite = size.dtype.type(np.inf) if size == 0.0 else 0.0
+    limit = size if y > 0.0 else opposite if y < 0.0 else np.nan
+    return limit if (size == 0.0) | (size == np.inf) else result
+
+
 def complete_power(result: Real, x: Real, y: Real, fmt: Format) -> Real:
     """x ** y, given what exp(y * log|x|) gave."""
     if (x.view(fmt.int) < 0) | (result != result):
-        whole = np.floor(y) == y
+        whole, result = np.floor(y) == y, _at_limits(result, abs(x), y)
         result = np.copysign(result, x) if whole & (np.floor(y * 0.5) * 2.0 != y) else result
         result = np.nan if ~whole & (x < 0.0) & (x > -np.inf) else result
         result = 1.0 if (y == 0.0) | (x == 1.0) | (x == -1.0) & (abs(y) == np.inf) else result
@@ -41,13 +48,14 @@ def pow(x: Real, y: Real, fmt: Format) -> Real:
 
 
 def powr(x: Real, y: Real, fmt: Format) -> Real:
-    return _raise(x, y, None, fmt)
+    return _at_limits(_raise(x, y, None, fmt), abs(x), y) if x > -np.inf else np.nan
 
 
 def pown(x: Real, n: Integer, fmt: Format) -> Real:
     # float32 cannot hold every n.
     rest = n & 255 if abs(fmt.real(n)) >= 2.0**fmt.mantissa else 0
-    result = _raise(abs(x), fmt.real(n - rest), fmt.real(rest), fmt)
+    y = fmt.real(n - rest)
+    result = _at_limits(_raise(abs(x), y, fmt.real(rest), fmt), abs(x), y)
     return 1.0 if n == 0 else np.copysign(result, x) if n & 1 else result
 
 
@@ -55,6 +63,7 @@ def rootn(x: Real, n: Integer, fmt: Format) -> Real:
     degree = fmt.real(n)
     y = 1.0 / degree
     result = _raise(abs(x), y, less_product(1.0, y, degree, fmt) * y, fmt)
+    result = _at_limits(result, abs(x), y)
     return np.copysign(result, x) if n & 1 else np.nan if (n == 0) | (x < 0.0) else result
 
 
