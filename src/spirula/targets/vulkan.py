@@ -29,6 +29,7 @@ _CORE_FEATURES = frozenset((
     "int8", "int16", "int64", "float16", "float64", "storage8", "storage16",
     "atomic_int64", "shared_atomic_int64", "subgroups", "subgroup_extended_types",
     "preserve_nan16", "preserve_nan32", "preserve_nan64",
+    "round_even16", "round_even32", "round_even64",
 ))  # fmt: skip
 _FOR_THE_HOST = ("variables", "relocations", "resources")
 # The `struct` codes of the arguments that can be members of the argument struct as they are.
