@@ -51,8 +51,10 @@ def write_function(function):
         define(block.parameters)
         for instruction in block.instructions:
             nests = isinstance(instruction, ir.Construct)
-            results = instruction.results if nests else [instruction]
-            words = [opcode_name(instruction.opcode), types(results), str(instruction.flags)]
+            results = (
+                instruction.results if nests else [instruction] * (instruction.type is not ir.void)
+            )
+            words = [opcode_name(instruction.opcode), types(results), f"{instruction.flags}:"]
             words += [numbers.get(v) or f"{v.type}={v.bits:x}" for v in instruction.operands]
             words += [f"@{constructs.index(target)}" for target in instruction.immediates]
             define(results)

@@ -37,7 +37,8 @@ def complete_power(result: Real, x: Real, y: Real, fmt: Format) -> Real:
     """x ** y, given what exp(y * log|x|) gave."""
     if (x.view(fmt.int) < 0) | (result != result):
         whole, result = np.floor(y) == y, _at_limits(result, abs(x), y)
-        result = np.copysign(result, x) if whole & (np.floor(y * 0.5) * 2.0 != y) else result
+        odd = whole & (np.floor(y * 0.5) * 2.0 != y)
+        result = -result if odd & (x.view(fmt.int) < 0) else result
         result = np.nan if ~whole & (x < 0.0) & (x > -np.inf) else result
         result = 1.0 if (y == 0.0) | (x == 1.0) | (x == -1.0) & (abs(y) == np.inf) else result
     return result

@@ -5,10 +5,10 @@ serves, a `|`, and one function: its parameters' types and its steps, parted by 
 
 | Step | Meaning |
 |---|---|
-| `FMul f32 1 4 f32=3f000000` | An instruction: opcode, type, flags, operands |
-| `If i32,f32 0 7` | A construct, with the types of its results |
+| `FMul f32 1: 4 f32=3f000000` | An instruction: opcode, type, flags, operands |
+| `If i32,f32 0: 7` | A construct, with the types of its results |
 | `{`, `}` | The start and the end of one of its regions |
-| `Exit void 0 9 @0` | An instruction whose immediate is the enclosing construct at this depth |
+| `Exit void 0: 9 @0` | An instruction whose immediate is the enclosing construct at this depth |
 
 Values are numbered as they become visible. A constant is its type and its bits.
 """
@@ -16,6 +16,7 @@ Values are numbered as they become visible. A constant is its type and its bits.
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from functools import cache
 
 import spirula.library
@@ -56,9 +57,10 @@ class _Values(dict[str, ir.Value]):
 
     count = 0
 
-    def define(self, value: ir.Value) -> None:
-        self[str(self.count)] = value
-        self.count += 1
+    def define(self, values: Iterable[ir.Value]) -> None:
+        for value in values:
+            self[str(self.count)] = value
+            self.count += 1
 
     def __missing__(self, text: str) -> ir.Value:
         type, bits = text.split("=")
@@ -75,11 +77,12 @@ def parse(name: str, line: str) -> ir.Function:
     function = ir.Function(name, [ir.Parameter(type) for type in _types(signature)])
     function.blocks.append(ir.Block())
     values = _Values()
-    for parameter in function.parameters:
-        values.define(parameter)
+    values.define(function.parameters)
     blocks = [function.body]
     constructs: list[ir.Construct] = []
+    find = values.__getitem__
     for step in steps:
+        head, _, operands = step.partition(":")
         if step == "{":
             construct = blocks[-1].instructions[-1]
             assert isinstance(construct, ir.Construct)
@@ -87,28 +90,41 @@ def parse(name: str, line: str) -> ir.Function:
             blocks.append(ir.Block([ir.Parameter(value.type) for value in carried]))
             construct.regions.append(blocks[-1])
             constructs.append(construct)
-            for parameter in blocks[-1].parameters:
-                values.define(parameter)
+            values.define(blocks[-1].parameters)
         elif step == "}":
             del blocks[-1], constructs[-1]
         else:
-            blocks[-1].instructions.append(_instruction(step, values, constructs))
+            opcode, types, flags = _head(head)
+            if types and opcode not in CONSTRUCTS:
+                made = ir.Instruction(
+                    opcode, types[0], tuple(map(find, operands.split())), (), flags
+                )
+                values.define((made,))
+            else:
+                made = _control(head, operands.split(), values, constructs)
+            blocks[-1].instructions.append(made)
     returned = next(i for i in function.instructions() if i.opcode == op.ReturnValue)
     function.result = returned.operands[0].type
     return function
 
 
-def _instruction(step: str, values: _Values, constructs: list[ir.Construct]) -> ir.Instruction:
-    name, type, flags, *words = step.split()
+@cache
+def _head(text: str) -> tuple[int, list[ir.Type], int]:
+    name, types, flags = text.split()
     opcode = getattr(cl, name[3:]) if name.startswith("cl.") else getattr(op, name)
-    immediates = (constructs[int(words.pop()[1:])],) if "@" in step else ()
+    return opcode, _types(types), int(flags)
+
+
+def _control(
+    head: str, words: list[str], values: _Values, constructs: list[ir.Construct]
+) -> ir.Instruction:
+    """A step that gives no value of its own: a construct, an exit or a return."""
+    opcode, types, _ = _head(head)
+    immediates = (constructs[int(words.pop()[1:])],) if opcode in (op.Exit, op.Continue) else ()
     operands = tuple([values[word] for word in words])
-    if opcode in CONSTRUCTS:
-        construct = ir.Construct(opcode, operands)
-        construct.results = [ir.Parameter(result) for result in _types(type)]
-        for result in construct.results:
-            values.define(result)
-        return construct
-    instruction = ir.Instruction(opcode, _TYPES[type], operands, immediates, int(flags))
-    values.define(instruction)
-    return instruction
+    if opcode not in CONSTRUCTS:
+        return ir.Instruction(opcode, ir.void, operands, immediates)
+    construct = ir.Construct(opcode, operands)
+    construct.results = [ir.Parameter(type) for type in types]
+    values.define(construct.results)
+    return construct
