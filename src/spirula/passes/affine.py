@@ -12,8 +12,10 @@ from spirula import ir
 from spirula.ir import cl, op
 from spirula.ir.effects import EFFECTS, PURE
 
-# A step that is not a known constant.
+# A step that differs from one work-item to the next.
 IRREGULAR = float("inf")
+# Stands for a factor that is the same for all work-items but unknown, such as a row's length.
+_ROW = 2.0**20
 
 _FOLLOW_FIRST = frozenset((op.SConvert, op.UConvert, op.SMod, op.SRem, op.UMod, op.Index, cl.s_abs))
 _FOLLOW_MOVING = frozenset((cl.s_min, cl.s_max, cl.u_min, cl.u_max, op.Select, op.BitwiseAnd))
@@ -59,8 +61,8 @@ def _step(instruction: ir.Instruction, steps: list[float]) -> float:
         scale = instruction.immediates[0] if opcode == op.PtrAdd else 1 if opcode == op.IAdd else -1
         return float(left + scale * right)
     constants = [operand.value for operand in operands if isinstance(operand, ir.Constant)]
-    if opcode == op.IMul and constants:
-        return float((left + right) * constants[0])
+    if opcode == op.IMul and not (left and right):
+        return float((left + right) * (constants[0] if constants else _ROW))
     if opcode in (op.ShiftLeftLogical, op.ShiftRightArithmetic) and constants and not right:
         return float(
             left * 2.0 ** (constants[0] % 64 * (1 if opcode == op.ShiftLeftLogical else -1))

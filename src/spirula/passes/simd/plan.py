@@ -153,6 +153,17 @@ class _Axis:
         unknown = pointer in self.varying and pointer not in self.steps
         return self.is_scattered(access) or (unknown and root(pointer).opcode != op.Variable)
 
+    def is_quick(self, gather: ir.Instruction, machine: simd.Machine) -> bool:
+        """Whether a gather is one instruction, and not a walk down a column, whose lines would
+        push each other out of the cache if there were many."""
+        column = 0 < self.apart(gather) < affine.IRREGULAR
+        return (
+            machine.fast_gathers
+            and gather.opcode == op.Load
+            and gather.type.size >= 4
+            and not column
+        )
+
     def cost(self) -> float:
         return 1 + sum(
             self.weights[i] * (8 if self.is_scattered(i) else 2 if self.apart(i) > 1 else 1)
@@ -185,7 +196,8 @@ class _Axis:
         heaviest = max(weights.values())
         hot = [instruction for instruction, weight in weights.items() if weight == heaviest]
         accesses = [access for access in self.accesses if weights[access] == heaviest]
-        gathers, lanewise = sum(map(self.is_gather, accesses)), [i for i in hot if i in varying]
+        gathers = sum(self.is_gather(i) and not self.is_quick(i, machine) for i in accesses)
+        lanewise = [instruction for instruction in hot if instruction in varying]
         parting = any(i.opcode == op.Exit and i.immediates[0].opcode == op.Loop for i in lanewise)
         sums = sum(isinstance(i.type, ir.Float) and i.opcode != op.Load for i in lanewise)
         if parting and gathers > 1 and sums < 2 * gathers:
@@ -196,11 +208,15 @@ class _Axis:
             return max(native, 16 if heaviest == 1 and len(weights) <= _SHORT_BODY else 8)
         if heaviest == 1:
             on_bytes = all(affine.accessed_size(access) == 1 for access in accesses)
-            return min(_WIDEST, machine.vector_bytes if on_bytes else 2 * native)
+            slow = len(lanewise) > _SHORT_BODY // 2 or any(map(self.is_gather, accesses))
+            vectors = 4 if slow and machine.mask_registers else 2
+            return min(_WIDEST, machine.vector_bytes if on_bytes else vectors * native)
         turns = (instruction.operands for instruction in hot if instruction.opcode == op.Continue)
         sizes = [sum(max(v.type.size, 4) for v in values if v in varying) for values in turns]
         # A loop that lanes leave one by one also carries a mask and a result.
         live = max(sizes, default=0) * native / machine.vector_bytes + 2 * parting + 1
+        if parting and sum(map(self.is_gather, accesses)) > 1:
+            return native
         return min(_WIDEST, native * (4 if 4 * live <= machine.registers else 2))
 
 

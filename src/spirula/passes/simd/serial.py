@@ -13,6 +13,8 @@ Reader = Callable[[ir.Value], ir.Value]
 
 _ADDRESSING = (op.PtrAdd, op.SConvert, op.UConvert)
 _UNROLLED_LANES = 32
+# In bytes. A load from the upper half of a wider store waits until that has reached the cache.
+_WIDEST_FORWARDED = 32
 
 
 def reader(emitter: Emitter, value: Operand) -> Reader:
@@ -47,7 +49,10 @@ def reader(emitter: Emitter, value: Operand) -> Reader:
         )
     buffer = _buffer(emitter, vector.type)
     # Loading lanes from the stack is cheaper than extracting them, and `VOLATILE` keeps it so.
-    emitter.store(buffer, vector, buffer.immediates[1], ir.VOLATILE)
+    count = min(emitter.width, _WIDEST_FORWARDED // type.size)
+    for lane in range(0, emitter.width, count):
+        piece = emitter.shuffle(vector, vector, range(lane, lane + count))
+        emitter.store(emitter.ptr_add(buffer, lane, type.size), piece, type.size, ir.VOLATILE)
     return lambda lane: emitter.load(type, emitter.ptr_add(buffer, lane, type.size))
 
 
