@@ -3,7 +3,7 @@
 Usage: python -m benchmarks.gpu [--runners NAME,...] [--kernels NAME,...] [--divide N]
 
 Each runner has a process of its own. They make their data and compile side by side, and take
-turns for all that is timed.
+turns for all that is timed. `--runners cpu,cpu-unchecked,quadrants-cpu` runs the same on the CPU.
 """
 
 import argparse
@@ -30,10 +30,19 @@ RUNNERS = {
     "numba-vulkan": runners.NumbaVulkan,
     "numba-cuda": runners.NumbaCuda,
 }
-PEERS = [name for name in RUNNERS if name.startswith(("quadrants", "numba"))]
+ON_CPU = {
+    "cpu": partial(runners.Spirula, "cpu"),
+    "cpu-unchecked": partial(runners.Spirula, "cpu", checked=False),
+    "quadrants-cpu": partial(runners.Quadrants, "cpu"),
+}
+PEERS = [name for name in RUNNERS | ON_CPU if name.startswith(("quadrants", "numba"))]
 CASES = {case.name: case for case in (*kernels.CASES, *untuned.CASES)}
 # First calls are timed on these, at a size where the kernel's own time does not count.
 FIRST_CALLS = {"saxpy": 4096, "mandelbrot": 64, "nbody": 256}
+
+
+# The bytes that each of these must move at its full size.
+STREAMED = {"saxpy": 12 << 27, "total": 4 << 26, "dot": 8 << 26, "histogram": 4 << 26}
 
 
 def _place(runner, problem):
@@ -68,7 +77,7 @@ def kernel_time(runner, case, divide, turn):
 def measure(name, names, divide, turn, first):
     """Milliseconds for each kernel. One that a runner cannot run rightly is left out."""
     with turn:
-        runner = RUNNERS[name]()
+        runner = (RUNNERS | ON_CPU)[name]()
     by_hand, results = name in ("glsl", "cuda-c"), {}
     for kernel in names:
         try:
@@ -105,7 +114,7 @@ def speedups(times, ours, others, names):
 
 
 def report(title, times, names):
-    ours = [name for name in ("vulkan", "cuda") if name in times]
+    ours = [name for name in ("vulkan", "cuda", "cpu") if name in times]
     ratios = {name: speedups(times, name, PEERS, names) for name in ours}
     print(f"\n{title}\n")
     rows = [
@@ -121,12 +130,28 @@ def report(title, times, names):
             ("the best peer, without contended updates", PEERS, plain),
             ("Quadrants", [f"quadrants-{name}"], names),
             ("Numba", [f"numba-{name}"], names),
-            ("hand-written code", ["glsl" if name == "vulkan" else "cuda-c"], names),
+            ("hand-written code", [{"vulkan": "glsl", "cuda": "cuda-c"}.get(name)], names),
             ("checked=False", [f"{name}-unchecked"], names),
         ):
             if found := speedups(times, name, others, subset).values():
                 mean, least = geometric_mean(found), min(found)
                 print(f"{name} against {label}: mean {mean:.2f}x, least {least:.2f}x")
+
+
+def report_bandwidth(times):
+    import cupy
+
+    source, target = cupy.ones((2, 1 << 28), np.float32)
+    seconds = best_seconds(partial(cupy.copyto, target, source), cupy.cuda.Device().synchronize)
+    rate = 2 * source.nbytes / seconds
+    print(f"\nA copy on the device moves {rate / 1e12:.2f} TB/s\n")
+    ours = [name for name in ("vulkan", "cuda") if name in times]
+    rows = [
+        [kernel, *(1e5 * size / times[name][kernel] / rate for name in ours)]
+        for kernel, size in STREAMED.items()
+        if all(kernel in times[name] for name in ours)
+    ]
+    print_table(["% of that", *ours], rows)
 
 
 def main():
@@ -143,8 +168,10 @@ def main():
     ):
         if listed := [case.name for case in module.CASES if case.name in names]:
             report(title, times, listed)
+    if "cuda-c" in times and arguments.divide == 1:
+        report_bandwidth(times)
     if firsts := [name for name in names if name in FIRST_CALLS]:
-        python = [name for name in chosen if name in ("vulkan", "cuda", *PEERS)]
+        python = [name for name in chosen if name in ("vulkan", "cuda", "cpu", *PEERS)]
         report("First call", measure_all(python, firsts, 1, first=True), firsts)
 
 

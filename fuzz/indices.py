@@ -84,9 +84,8 @@ class Writer:
         elif kind == "own":
             add(f"out[i, j] += x[{row}, {column}]")
         elif kind == "bins":
-            add(
-                f"bins[{self.pick('0', 'i', 'j', 'keys[i, j]', row)}] += {self.pick('1', 'x[i, j]')}"
-            )
+            place = self.pick("0", "i", "j", "keys[i, j]", row)
+            add(f"bins[{place}] += {self.pick('1', 'x[i, j]')}")
         elif kind == "leave":
             add(f"if {self.condition()}: {self.pick('break', 'return') if in_loop else 'return'}")
         elif kind == "guard":

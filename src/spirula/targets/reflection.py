@@ -27,7 +27,7 @@ def reflect(program: Program) -> dict[str, Any]:
     entries = [_entry_point(interface) for interface in program.interfaces]
     for entry in entries:
         entry["resources"] += program.extra.get("resources", {}).get(entry["name"], ())
-    variables = {"variables": program.extra["variables"]} if "variables" in program.extra else {}
+    variables = {k: program.extra[k] for k in ("variables", "relocations") if k in program.extra}
     return {"entry_points": entries, **variables, **program.extra.get("reflection", {})}
 
 

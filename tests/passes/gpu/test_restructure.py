@@ -232,3 +232,32 @@ def test_sums_along_each_axis(gpu):
     run(columns, x, np.zeros(300, "f4"), grid=x.shape, device=gpu, expected=x.sum(0))
     a, b = floats(9, 70), floats(70, 40)
     run(product, a, b, np.zeros((9, 40), "f4"), grid=(9, 40, 70), device=gpu, expected=a @ b)
+
+
+def sparse(starts, columns, x, out):
+    i = sp.global_id(0)
+    total = np.float32(0)
+    for k in range(starts[i], starts[i + 1]):
+        total += x[columns[k]]
+    out[i] += total
+
+
+def test_deferred_checks_keep_negative_indices_and_faults(gpu):
+    starts, columns = np.arange(0, 303, 3), random.integers(-50, 50, 300)
+    code = run(sparse, starts, columns, floats(50), floats(100), grid=100, device=gpu)
+    assert any(i.opcode == ir.cl.u_min for i in code.instructions)
+    columns[77] = 50
+    with pytest.raises(IndexError, match="50"):
+        sp.kernel(sparse)(starts, columns, floats(50), floats(100), grid=100, device=gpu)
+
+
+def test_checks_after_a_write_are_not_deferred(gpu):
+    def counts_first(keys, x, out):
+        i = sp.global_id(0)
+        out[i, 0] += 1
+        out[i, 1] = x[keys[i]] + x[keys[i] - 1] + x[keys[i] - 2]
+
+    code = run(
+        counts_first, random.integers(0, 5, 99), floats(5), floats(99, 2), grid=99, device=gpu
+    )
+    assert not any(i.opcode == ir.cl.u_min for i in code.instructions)

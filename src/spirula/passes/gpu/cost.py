@@ -225,10 +225,13 @@ def _instructions(stream: _Stream, tile: Pair) -> tuple[float, float]:
 def _lines(stream: _Stream, tile: Pair, lanes: Pair, width: float) -> float:
     """The clocks for one access by a subgroup."""
     pieces, length = 1, width
-    strides = [
-        (_LINE * _LANES if s is None else abs(s) * n, k)
-        for s, n, k in zip(stream.steps, tile, lanes, strict=True)
-    ]
+    # An irregular address is taken to be as local as a sparse walk along a row.
+    guesses = 2 * stream.size, _LINE * _LANES
+    steps = (
+        guess if step is None else abs(step)
+        for step, guess in zip(stream.steps, guesses, strict=True)
+    )
+    strides = zip(map(int.__mul__, steps, tile), lanes, strict=True)
     for stride, count in sorted(strides):
         if stride <= max(length, _SECTOR * 2):
             length += stride * (count - 1)
