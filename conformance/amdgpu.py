@@ -1,9 +1,10 @@
-"""piglit's OpenCL programs on the AMD chips and as PTX, and Amber's scripts on the wave model.
+"""piglit's programs for AMD's chips and as PTX, Amber's scripts on the model, graphics shaders.
 
 A program counts if it compiles for `vulkan`. Each is compared with clang's object on one chip, and
-run on one model, both taken in turn. `python -m conformance.amdgpu [SAMPLE]` skips Amber.
+run on one model, both taken in turn. `python -m conformance.amdgpu [SAMPLE]` runs piglit alone.
 """
 
+import math
 import os
 import sys
 import tempfile
@@ -13,13 +14,16 @@ import spirula as sp
 from conformance import amber, piglit, piglit_format, piglit_routes
 from conformance.isolation import isolated_map
 from conformance.results import Result
-from conformance.spirv_files import indexed, spread
+from conformance.spirv_files import assembly_files, indexed, spread
 from scripts import tools
+from spirula.targets.amdgpu import statistics
+from spirula.worker import Crash
 from tests import code_objects
 from tests.ptx import assemble
 from tests.wave_model.device import MODELS, register
 
 CHIPS = ("gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201")
+_GRAPHICS = {"vert", "tesc", "tese", "geom", "frag"}
 _SECONDS = 300
 
 
@@ -109,8 +113,43 @@ def run_amber(corpora, sample):
     return _count("Amber scripts right on the wave model, of those right on cpu", outcomes)
 
 
+def _compile_stage(job):
+    """The refusal, if there is one. Any other exception is a fault of the compiler's."""
+    file, chip = job
+    try:
+        statistics(sp.load(sp.spirv.assemble(file.path.read_text(), file.version)).build(chip))
+    except Exception as error:
+        return isinstance(error, sp.CompileError) and not isinstance(error, Crash), piglit.describe(
+            error
+        )
+    return True, None
+
+
+def run_graphics(corpora, sample):
+    """Each graphics shader alone, with the default state."""
+    files = [f for f in assembly_files(corpora) if _GRAPHICS.intersection(f.stages.split(","))]
+    results = []
+    for chip in ("gfx1030", "gfx1100"):
+        jobs = [(file, chip) for file in spread(files, sample)]
+        found = isolated_map(_compile_stage, jobs, os.cpu_count(), _SECONDS)
+        outcomes = [
+            (file.path.name, *(outcome or (False, "crashed or hung")))
+            for (file, _), outcome in zip(jobs, found, strict=True)
+        ]
+        compiled = _count(
+            f"{chip}: graphics shaders", [(name, problem) for name, _, problem in outcomes]
+        )
+        unnamed = [(name, None if clean else problem) for name, clean, problem in outcomes]
+        results.append(
+            compiled._replace(required=0 if sample else math.ceil(0.95 * compiled.total))
+        )
+        results.append(_count(f"{chip}: those compiled or refused by name", unnamed))
+    return results
+
+
 def run(corpora, sample):
-    return [*run_piglit(sample, os.cpu_count()), run_amber(corpora, sample)]
+    compute = *run_piglit(sample, os.cpu_count()), run_amber(corpora, sample)
+    return [*compute, *run_graphics(corpora, sample)]
 
 
 if __name__ == "__main__":

@@ -90,10 +90,10 @@ class Gpu:
     def ring(self, name, start, nbytes):
         return self.memory.bytes_at(self.rings[name] + start, nbytes).view(np.uint32)
 
-    def arguments(self, code, before, lanes, count):
-        """`before` are the hardware's scalars ahead of the driver's. Any after those are 0."""
+    def arguments(self, code, before, lanes, count, after=()):
+        """`before` and `after` are the hardware's scalars round the driver's. Any more are 0."""
         function = self.programs[code.text].functions[f"@{code.symbol}"]
-        scalars = [*before, *(self.user[name] for name in code.facts["user_sgprs"])]
+        scalars = [*before, *(self.user[name] for name in code.facts["user_sgprs"]), *after]
         lanes, values = list(lanes), []
         for parameter in function.parameters:
             if "inreg" in parameter.words:

@@ -10,8 +10,10 @@ from functools import partial
 from spirula import ir
 from spirula.backends.llvm import toolchain, writer
 from spirula.backends.llvm.gpu import plain_symbol
-from spirula.backends.llvm.ptx import APPROXIMATIONS, WARP, PtxABI
+from spirula.backends.llvm.ptx import APPROXIMATIONS, WARP, PtxABI, repair_narrow_stores
 from spirula.errors import CompileError
+from spirula.ir import op
+from spirula.ir.effects import EFFECTS, PURE
 from spirula.ir.interface import Interface, Options, Program
 from spirula.passes.arguments import describe
 from spirula.passes.flatten import flatten
@@ -25,6 +27,9 @@ ARCHITECTURES = {
 }  # fmt: skip
 _TARGETS = {"ptx": 75} | {f"sm_{number}": number for number in ARCHITECTURES}
 _ARGUMENT_BYTES = 4096
+_IN_PLAIN_LOOPS = (op.Load, op.Store, op.If, op.Scope, op.Exit, op.Continue)
+_SMALL_LOOP = 64
+_UNROLLED_TURNS = 8
 
 # The driver's compiler and LLVM's code generator optimise too, and Spirula's own passes have done
 # the rest for a Python kernel. Unrolling exposes local arrays to the second `sroa`.
@@ -40,10 +45,12 @@ def build(module: ir.Module, options: Options) -> Program:
         raise CompileError(f"unknown target {options.target!r}", hint=hint)
     number = _TARGETS[options.target]
     options = options._replace(limits=options.limits._replace(subgroup_size=WARP))
-    own = compute.is_python(module)
-    pipeline.run(
-        module, options, gpu.passes(module, options, partial(gpu.is_native, APPROXIMATIONS))
+    is_python = compute.is_python(module)
+    native, tuning = (
+        partial(gpu.is_native, APPROXIMATIONS),
+        () if is_python else (_unroll_inner_loops,),
     )
+    pipeline.run(module, options, gpu.passes(module, options, native, own=tuning))
     interfaces = tuple(_describe(function, options) for function, _ in module.entries())
     flatten(module)
 
@@ -51,16 +58,25 @@ def build(module: ir.Module, options: Options) -> Program:
     text = writer.write(module, PtxABI(toolchain.data_layout(machine), options.group))
     # The short list is for a first call that must be quick. Merged work-items mean a long launch.
     is_merged = any("extents" in function.decorations for function in module.functions)
-    is_urgent = own and options.example and not is_merged
+    is_urgent = is_python and options.example and not is_merged
     passes = (_SHORT_PIPELINE if is_urgent else 2) if options.optimize else ()
-    if own:
+    if is_python:
         code = toolchain.compile_text(text, machine, passes, assembly=True)
     else:
         from spirula.worker import isolated
 
         code = isolated(toolchain.compile_text, text, machine, passes, assembly=True)
     symbols = {interface.name: plain_symbol(interface.name) for interface in interfaces}
-    return Program(code, interfaces, {"symbols": symbols})
+    return Program(repair_narrow_stores(code), interfaces, {"symbols": symbols})
+
+
+def _unroll_inner_loops(module: ir.Module) -> None:
+    """NVIDIA's own compiler unrolls small loops, so that loads run ahead. LLVM leaves them."""
+    for loop in (it for f in module.functions for it in f.instructions() if it.opcode == op.Loop):
+        opcodes = [it.opcode for it in ir.walk(loop.regions)]
+        is_plain = all(EFFECTS.get(code) == PURE or code in _IN_PLAIN_LOOPS for code in opcodes)
+        if is_plain and op.Load in opcodes and len(opcodes) <= _SMALL_LOOP and not loop.decorations:
+            loop.decorations = {"unroll": _UNROLLED_TURNS}
 
 
 def _describe(function: ir.Function, options: Options) -> Interface:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from spirula import ir
 from spirula.backends.llvm import memory
 from spirula.backends.llvm.abi import Rule
@@ -33,6 +35,8 @@ _SPACE_TESTS = {
     StorageClass.Workgroup: "shared",
     StorageClass.Function: "local",
 }
+_STORE = re.compile(rb"^\tst\.\S*\D(8|16|32) \t\[[^]]*\], (.*);$", re.MULTILINE)
+_REGISTER_BITS = {b"rs": 16, b"r": 32, b"rd": 64}
 _LAST_LANE = "i32", str(WARP - 1)
 
 
@@ -89,6 +93,30 @@ def _atomic_update(writer: Writer, it: ir.Instruction) -> str:
 
 def _approximation(name: str) -> Rule:
     return lambda writer, it: writer.call(f"llvm.nvvm.{name}", "float", writer.pair(it.operands[0]))
+
+
+def repair_narrow_stores(code: bytes) -> bytes:
+    """Passes each register that is wider than its store through an unsigned one.
+
+    LLVM gives floats untyped registers. Where one is stored in part, as the low byte of a float
+    is, NVIDIA's assembler (CUDA 13.0) converts its value to an integer instead.
+    """
+
+    def repair(store: re.Match[bytes]) -> bytes:
+        moves: list[bytes] = []
+
+        def retype(register: re.Match[bytes]) -> bytes:
+            bits, name = _REGISTER_BITS[register[1]], b"%%part%d" % len(moves)
+            if bits <= int(store[1]):
+                return register[0]
+            moves.append(b".reg .u%d %s; mov.b%d %s, %s; " % (bits, name, bits, name, register[0]))
+            return name
+
+        values = re.sub(rb"%(r[sd]?)\d+", retype, store[2])
+        head = store[0][1 : store.start(2) - store.start()]
+        return b"\t{ %s%s%s; }" % (b"".join(moves), head, values) if moves else store[0]
+
+    return _STORE.sub(repair, code)
 
 
 class PtxABI(GpuABI):

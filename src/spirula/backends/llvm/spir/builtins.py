@@ -57,8 +57,8 @@ _CAST_POSTFIXES = {
     StorageClass.Workgroup: "_ToLocal",
     StorageClass.Function: "_ToPrivate",
 }
-# These take or give a vector of bools as a vector of bytes.
-_RELATIONAL = range(op.Any, op.SignBitSet + 1)
+# These give a vector of bools as a vector of bytes.
+_CLASSIFYING = range(op.IsNan, op.SignBitSet + 1)
 _BUILT_INS_WITH_AXES = frozenset((
     *range(BuiltIn.NumWorkgroups, BuiltIn.GlobalInvocationId + 1),
     BuiltIn.GlobalSize, BuiltIn.EnqueuedWorkgroupSize, BuiltIn.GlobalOffset,
@@ -192,12 +192,8 @@ class Builtins:
 
     def operation(self, writer: Writer, it: ir.Instruction) -> str | None:
         opcode, result, values = it.opcode, it.type, _arguments(it)
-        if opcode in _RELATIONAL and values[0].type.lanes > 1:
-            if result is ir.boolean:
-                wide = values[0].type.with_scalar(ir.i8)
-                values = [writer.value(wide, cast(writer, "sext", values[0], wide))]
-            else:
-                result = result.with_scalar(ir.i8)
+        if opcode in _CLASSIFYING and result.lanes > 1:
+            result = result.with_scalar(ir.i8)
         name = _name(writer, it)
         unsigned = _ALL if name.startswith("ocl_u_") else _UNSIGNED_ARGUMENTS.get(opcode, slice(0))
         if opcode == op.ImageWrite and _is_unsigned_texel(it):
