@@ -153,16 +153,13 @@ class _Axis:
         unknown = pointer in self.varying and pointer not in self.steps
         return self.is_scattered(access) or (unknown and root(pointer).opcode != op.Variable)
 
+    def is_column(self, access: ir.Instruction) -> bool:
+        """Many lanes down a column would push each other's lines out of the cache."""
+        return WIDEST_STRIDE < self.apart(access) < affine.IRREGULAR
+
     def is_quick(self, gather: ir.Instruction, machine: simd.Machine) -> bool:
-        """Whether a gather is one instruction, and not a walk down a column, whose lines would
-        push each other out of the cache if there were many."""
-        column = 0 < self.apart(gather) < affine.IRREGULAR
-        return (
-            machine.fast_gathers
-            and gather.opcode == op.Load
-            and gather.type.size >= 4
-            and not column
-        )
+        fits = gather.opcode == op.Load and gather.type.size >= 4
+        return machine.fast_gathers and fits and not self.is_column(gather)
 
     def cost(self) -> float:
         return 1 + sum(
@@ -205,7 +202,8 @@ class _Axis:
             return 1
         private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
         if gathers or private > _SMALL_ARRAYS or len(weights) > _LONGEST_WIDENED:
-            return max(native, 16 if heaviest == 1 and len(weights) <= _SHORT_BODY else 8)
+            brief = heaviest == 1 and len(weights) <= _SHORT_BODY
+            return max(native, 16 if brief and not any(map(self.is_column, accesses)) else 8)
         if heaviest == 1:
             on_bytes = all(affine.accessed_size(access) == 1 for access in accesses)
             slow = len(lanewise) > _SHORT_BODY // 2 or any(map(self.is_gather, accesses))

@@ -147,8 +147,9 @@ class CpuDevice(HostDevice):
 
     def load(self, program: Program, interface: Interface) -> Executable:
         library = self._link(program.code, simd.THREAD)
-        run = self._bind(scheduler.LAUNCH, (library[simd.THREAD], 0), library)
-        return CpuExecutable(interface, run)
+        words = [0] * scheduler.KERNEL_WORDS
+        words[scheduler.ENTRY] = library[simd.THREAD]
+        return CpuExecutable(interface, self._bind(scheduler.LAUNCH, words, library))
 
     def matcher(
         self, arrays: Sequence[NDArray[Any]], written: Sequence[bool]

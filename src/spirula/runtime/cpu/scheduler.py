@@ -30,7 +30,8 @@ CURSOR, LIMIT, SLEEPING, LOCK = 0, 1, 16, 17
 _OPEN, _NEXT_LAUNCH = 1 << 31, 1 << 32
 
 # The words of a kernel's record. Its cost is for one unit of work, in ticks.
-ENTRY, COST = 0, 1
+ENTRY, COST, _LAUNCHED, _THRESHOLD = range(4)
+KERNEL_WORDS = 4
 # The words of a thread's own record. The caller alone has those from `_KERNEL` on.
 _CLAIM, _END = 0, simd.CHUNK_END // 8
 _INDEX, _EXHAUSTED, _STRIDE, _DONE, _SINCE = range(2, 7)
@@ -38,7 +39,8 @@ _KERNEL, _PACKED, _SHARING, _POLLED, _STATE, _FAILED = range(7, 13)
 
 _TICKS_A_NANOSECOND = 16
 _MICROSECOND = 1000 * _TICKS_A_NANOSECOND
-_WORTH_SHARING = 12 * _MICROSECOND
+# Launches that follow each other closely find the workers awake, so less work repays them.
+_WORTH_WAKING, _WORTH_SHARING = 25 * _MICROSECOND, 4 * _MICROSECOND
 _SHORTEST_CHUNK, _LONGEST_CHUNK = 2 * _MICROSECOND, 200 * _MICROSECOND
 _SPIN = 300 * _MICROSECOND
 _POLL_SIGNALS = 50_000 * _MICROSECOND
@@ -185,7 +187,10 @@ class _Scheduler:
         thread, total = code.parameters
         kernel, done, now = thread[_KERNEL], thread[_DONE], code.invoke(self.now)
         with code.when(done.equals(0)):
-            thread[_SINCE] = thread[_POLLED] = now
+            kernel[_THRESHOLD] = _WORTH_WAKING
+            with code.when(now - kernel[_LAUNCHED] < _SPIN):
+                kernel[_THRESHOLD] = _WORTH_SHARING
+            kernel[_LAUNCHED] = thread[_SINCE] = thread[_POLLED] = now
         with code.when(done > 0):
             kernel[COST] = ((now - thread[_SINCE]) // done).at_least(1)
         with code.when(now - thread[_POLLED] > _POLL_SIGNALS):
@@ -197,7 +202,7 @@ class _Scheduler:
         with code.when(thread[_SHARING].equals(0)):
             with code.when(done >= total):
                 code.give(-1)
-            long = total - done > _units(kernel, _WORTH_SHARING)
+            long = total - done > _units(kernel, kernel[_THRESHOLD])
             with (
                 code.when(long, kernel[COST] > 0, pool[THREADS] > 1),
                 code.when(pool.atomic(op.AtomicExchange, BUSY, 1).equals(0)),
@@ -241,7 +246,7 @@ class _Scheduler:
         return code.finish(record)
 
 
-def _units(kernel: Word, ticks: int) -> Word:
+def _units(kernel: Word, ticks: Word | int) -> Word:
     """How many units of a kernel's work take this long, and at least one."""
     return (kernel.code.word(ticks) // kernel[COST].at_least(1)).at_least(1)
 

@@ -79,7 +79,7 @@ class Code(ir.Builder):
     def give(self, result: Word | int) -> None:
         self.return_(_value(result))
 
-    def word(self, number: int) -> Word:
+    def word(self, number: Word | int) -> Word:
         return Word(self, _value(number))
 
     def address(self, pointer: ir.Value) -> Word:
