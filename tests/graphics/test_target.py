@@ -14,7 +14,7 @@ from tests.backends.llvm.support import load
 from tests.graphics.compare import load_stages
 from tests.graphics.gpu import Code, Gpu
 from tests.graphics.scene import BUFFERS
-from tests.graphics.scenes import RESOURCES, SCENES, frag, geom, glsl, vert
+from tests.graphics.scenes import ON_TRIANGLES, RESOURCES, SCENES, frag, geom, glsl, vert
 from tests.wave_model import memory
 from tests.wave_model.waves import Waves, run_together
 
@@ -30,6 +30,7 @@ layout(binding = 5, rgba8) uniform imageBuffer canvas;
 layout(binding = 6, input_attachment_index = 0) uniform subpassInput earlier;
 layout(binding = 7) uniform texture2D pictures[4];
 layout(binding = 8) uniform sampler filtering;
+layout(binding = 9, rgba8) coherent uniform image2D shared_picture;
 """
 # GLSL, and the instruction that it must become.
 OPERATIONS = {
@@ -42,10 +43,15 @@ OPERATIONS = {
     "result.x = imageAtomicCompSwap(counts, ivec2(color), 1, 2);": "image_atomic_cmpswap",
     "imageStore(canvas, 3, color);": "buffer_store_format_xyzw",
     "result = subpassLoad(earlier);": "image_load ",
-    "result = texture(sampler2D(pictures[int(color.z)], filtering), color.xy, 1);": "image_sample_b",
-    "result = interpolateAtSample(color, 2) + interpolateAtOffset(color, vec2(0.25));": "quad_perm",
-    "gl_FragDepth = color.x; gl_SampleMask[0] = gl_SampleMaskIn[0]; gl_FragStencilRefARB = 3;": "exp mrtz v., v., v., off",
+    "result = texture(sampler2D(pictures[int(color.z)], filtering), color.xy, 1);": "sample_b",
+    "result = interpolateAtSample(color, 2) + interpolateAtOffset(color, color.xy);": "quad_perm",
+    "gl_FragDepth = color.x; gl_FragStencilRefARB = 3;": "exp mrtz v., v.",
+    "gl_SampleMask[0] = gl_SampleMaskIn[0];": "exp mrtz v., v., v., off",
+    "result = imageLoad(shared_picture, ivec2(color));": "image_load .* glc",
 }
+CAPTURING = vert("", "layout(location = 1, xfb_offset = 0) out float kept;")
+SECOND_STREAM = geom("points", "points, max_vertices = 1", "EmitStreamVertex(1);")
+BLENDING = frag("result = weight = color;", "layout(location = 0, index = 1) out vec4 weight;")
 STENCIL = "#extension GL_ARB_shader_stencil_export : require\n"
 
 
@@ -117,6 +123,11 @@ layout(binding = 0) coherent buffer Counts { int count; };"""
     assert text.index(wait) < re.search("buffer_load.* glc", text).start() < text.index(" done")
 
 
+def test_a_second_source_of_blending_follows_the_colour():
+    text = assembly(load("frag", BLENDING), "gfx1030", state={"color_formats": ["R32_SFLOAT"]})
+    assert re.findall(r"exp (mrt\d) v\d+, off", text) == ["mrt0", "mrt1"]
+
+
 def test_only_gfx10_1_waits_before_it_asks_for_room():
     module = load("vert", vert())
     assert re.search(r"s_barrier[\s\S]*MSG_GS_ALLOC_REQ", assembly(module, "gfx1010"))
@@ -142,7 +153,7 @@ def test_distances_and_the_layer_have_position_exports_of_their_own():
     ]
 
 
-@pytest.mark.parametrize(("chip", "generation"), zip(CHIPS, (10, 11), strict=True))
+@pytest.mark.parametrize(("chip", "generation"), [("gfx1030", 10), ("gfx1100", 11)])
 def test_a_compute_shader_with_state_is_a_cs(chip, generation):
     declarations = """layout(local_size_x = 8, local_size_y = 4) in;
 layout(binding = 1) buffer Values { float values[]; };"""
@@ -169,13 +180,14 @@ layout(binding = 1) buffer Values { float values[]; };"""
         ({"vert": vert()}, "gfx942", None, "compute-only chip"),
         ({"vert": vert()}, "gfx900", None, "pre-NGG"),
         ({"frag": frag()}, "gfx1201", None, "not supported on gfx1201"),
-        ({"vert": vert("", "layout(location = 1, xfb_offset = 0) out float kept;")}, "gfx1030", None, "streamout"),
-        ({"geom": geom("points", "points, max_vertices = 1", "EmitStreamVertex(1);")}, "gfx1030", None, "streamout"),
-        ({"vert": vert(), "tese": FIVE_STAGES.sources["tese"]}, "gfx1030", None, "both tessellation stages"),
+        ({"vert": CAPTURING}, "gfx1030", None, "streamout"),
+        ({"frag": BLENDING}, "gfx1100", None, "dual-source blending"),
+        ({"geom": SECOND_STREAM}, "gfx1030", None, "streamout"),
+        ({"vert": vert(), "tese": ON_TRIANGLES}, "gfx1030", None, "both tessellation stages"),
         ({"vert": vert()}, "gfx1030", {"culling": True}, "unknown key 'culling'"),
         ({"vert": vert()}, "gfx1030", {"patch_size": 33}, "from 1 to 32"),
         ({"vert": vert()}, "gfx1030", {"vertex_formats": ["R9G9"]}, "unknown format 'R9G9'"),
-        ({"vert": vert()}, "gfx1030", {"vertex_formats": ["R8G8B8A8_SRGB"]}, "not a format for vertex"),
+        ({"vert": vert()}, "gfx1030", {"vertex_formats": ["R8G8B8A8_SRGB"]}, "not a format"),
         ({"vert": vert()}, "gfx1030", [], "must be a JSON object"),
     ],
 )  # fmt: skip

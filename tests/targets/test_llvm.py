@@ -55,7 +55,8 @@ layout(set = 2, binding = 3) uniform sampler2DArrayShadow shadows[2];
 layout(binding = 0) buffer Rows { mat2 turn; float values[]; };
 void main() {
     if (values.length() < layer) discard;
-    color = vec4(turn * dFdx(gl_FragCoord.xy), texture(shadows[layer], gl_FragCoord), sin(values[0]));
+    color.xy = turn * dFdx(gl_FragCoord.xy);
+    color.zw = vec2(texture(shadows[layer], gl_FragCoord), sin(values[0]));
 }
 """
 

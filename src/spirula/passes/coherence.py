@@ -9,7 +9,7 @@ from spirula import ir
 from spirula.ir import op
 from spirula.spirv.tables.enums import Decoration, StorageClass
 
-_MARKS = (Decoration.Coherent, Decoration.Volatile)
+MARKS = (Decoration.Coherent, Decoration.Volatile)
 _BUFFERS = (StorageClass.Uniform, StorageClass.StorageBuffer, StorageClass.PhysicalStorageBuffer)
 
 
@@ -17,7 +17,7 @@ def _is_marked(pointer: ir.Value) -> bool:
     """Whether the variable, or any block on the way into it, has a mark."""
     while True:
         block = pointer.type.pointee if isinstance(pointer.type, ir.Pointer) else None
-        if isinstance(block, ir.Struct) and any(key in _MARKS for _, key, _ in block.decorations):
+        if isinstance(block, ir.Struct) and any(key in MARKS for _, key, _ in block.decorations):
             return True
         if not (isinstance(pointer, ir.Instruction) and pointer.opcode == op.AccessChain):
             break
@@ -26,7 +26,7 @@ def _is_marked(pointer: ir.Value) -> bool:
         return False
     block = pointer.stored.element if isinstance(pointer.stored, ir.Array) else None
     notes = [key for _, key, _ in block.decorations] if isinstance(block, ir.Struct) else []
-    return any(mark in pointer.decorations or mark in notes for mark in _MARKS)
+    return any(mark in pointer.decorations or mark in notes for mark in MARKS)
 
 
 def mark_coherent_accesses(module: ir.Module) -> None:

@@ -12,7 +12,7 @@ from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir import cl
 from spirula.passes.graphics.hardware import Outputs, Shader, compute, export, perform, to_word
-from spirula.passes.graphics.interface import LOCATION, Word
+from spirula.passes.graphics.interface import LOCATION, SECOND_SOURCE, Word
 from spirula.passes.graphics.state import MOST_COLORS, Format, parse_format
 from spirula.spirv.tables.enums import BuiltIn
 
@@ -109,6 +109,11 @@ def export_results(shader: Shader, outputs: Outputs) -> None:
         channels = [outputs.value(builder, Word(LOCATION, 4 * location + k)) for k in range(4)]
         if format := _attachment(shader, location, channels):
             colors.append((location, channels, format))
+    second = [outputs.value(builder, Word(SECOND_SOURCE, k)) for k in range(4)]
+    if any(second) and (format := _attachment(shader, 0, second)):
+        if shader.target.generation >= 11:
+            raise CompileError("dual-source blending is not supported on gfx11")
+        colors[1:] = [(1, second, format)]
     shader.facts["color_exports"] = {str(location): export_format(f) for location, _, f in colors}
 
     depth = [outputs.value(builder, Word(kind)) for kind in _DEPTH_CHANNELS]

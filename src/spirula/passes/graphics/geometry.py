@@ -25,7 +25,7 @@ from spirula.passes.graphics.hardware import (
     step,
     word_constant,
 )
-from spirula.passes.graphics.interface import OUTPUT, Word
+from spirula.passes.graphics.interface import IN_STRIP, OUTPUT, Word
 from spirula.passes.graphics.linking import Stage
 from spirula.passes.graphics.ngg import POSITION_TARGET, PRIMITIVE_TARGET, Ngg, Vertex, input_vertex
 from spirula.spirv.tables.enums import BuiltIn, ExecutionMode
@@ -39,7 +39,7 @@ _MOST_THREADS = 256
 _MOST_INVOCATIONS = 127
 _MOST_PRIMITIVES = 64
 # Beside its outputs, an emitted vertex has its position in its strip.
-_IN_STRIP = Word(-3)
+_IN_STRIP = Word(IN_STRIP)
 
 
 class Geometry:

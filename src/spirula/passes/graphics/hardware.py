@@ -23,6 +23,9 @@ BUFFER_DESCRIPTOR = ir.Vector(ir.i32, 4)
 # Where each ring's descriptor is, in the table whose address is in s0 and s1.
 RINGS = {"tessellation_factors": 80, "offchip": 96, "attributes": 160}
 LDS_BYTES = 64 << 10
+# By generation, the cache policies under which one CU sees what another wrote.
+COHERENT_STORE = {10: 1, 11: 0}
+COHERENT_LOAD = {10: 5, 11: 1}
 
 _SUBGROUP_BUILT_INS = (
     BuiltIn.SubgroupSize,

@@ -16,6 +16,8 @@ from spirula.ir.effects import ATOMICS, opcode_name
 from spirula.ir.rewrite import Rule
 from spirula.passes.graphics import cubes
 from spirula.passes.graphics.hardware import (
+    COHERENT_LOAD,
+    COHERENT_STORE,
     TABLE,
     VEC2,
     VEC4,
@@ -124,12 +126,13 @@ def _pack_offset(builder: ir.Builder, offset: ir.Value) -> ir.Value:
 
 
 class Images:
-    """`planes` and `declared` tell about the handles and pointers that `resources` makes."""
+    """`planes`, `declared` and `coherent` tell about the handles that `resources` makes."""
 
     def __init__(self, shader: Shader) -> None:
         self.shader = shader
         self.planes: dict[ir.Value, int] = {}
         self.declared: dict[ir.Value, ir.Type] = {}
+        self.coherent: set[ir.Value] = set()
         self.texels: dict[ir.Value, tuple[ir.Value, ...]] = {}
         self.rules: dict[int, Rule] = {
             **dict.fromkeys((*_SAMPLES, *_GATHERS), self.sample),
@@ -277,11 +280,15 @@ class Images:
         name = f"{'.mip' * len(level)}.{_dimension(image, False)}"
         return name, [*place, *sample[: image.multisampled], *level, descriptor, 0, 0]
 
+    def policy(self, handle: ir.Value, coherent: dict[int, int]) -> int:
+        return coherent[self.shader.target.generation] if handle in self.coherent else 0
+
     def read(self, builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         handle, position = old.operands[:2]
         name, operands = self.texel(
             builder, handle, _image_type(handle.type), position, _extras(old, 2)
         )
+        operands[-1] = self.policy(handle, COHERENT_LOAD)
         if name:
             texel = fetch(builder, f"image.load{name}", VEC4, _EVERY_CHANNEL, *operands)
         else:
@@ -294,6 +301,7 @@ class Images:
             builder, handle, _image_type(handle.type), position, _extras(old, 3)
         )
         texel = builder.construct(VEC4, [*_floats(builder, value), *[ir.zero(ir.f32)] * 3][:4])
+        operands[-1] = self.policy(handle, COHERENT_STORE)
         if name:
             perform(builder, f"image.store{name}", texel, _EVERY_CHANNEL, *operands)
         else:

@@ -30,7 +30,7 @@ READ_OUTPUT = define("stage.read_output", READS)
 OUTPUT = define("stage.output", WRITES)
 
 # The kinds of word that are not built-ins.
-LOCATION, PATCH_LOCATION = -1, -2
+LOCATION, PATCH_LOCATION, SECOND_SOURCE, IN_STRIP = range(-1, -5, -1)
 PER_VERTEX = (BuiltIn.Position, BuiltIn.PointSize, BuiltIn.ClipDistance, BuiltIn.CullDistance)
 LEVELS = (BuiltIn.TessLevelOuter, BuiltIn.TessLevelInner)
 MOST_WORDS = 128
@@ -105,8 +105,8 @@ class _Place(NamedTuple):
                 raise CompileError(f"{feature} is not supported")
         (kind, number), (flat, linear, where) = self.word, self.interpolation
         if Decoration.Location in notes:
-            # A second source of blending stands in the place of the next colour.
-            number = 4 * (notes[Decoration.Location][0] + notes.get(Decoration.Index, (0,))[0])
+            number = 4 * notes[Decoration.Location][0]
+        kind = SECOND_SOURCE if notes.get(Decoration.Index) == (1,) else kind
         number += notes.get(Decoration.Component, (0,))[0]
         kind = PATCH_LOCATION if Decoration.Patch in notes else kind
         word = (

@@ -16,6 +16,7 @@ from spirula.ir import amd, cl, op
 from spirula.ir.effects import opcode_name
 from spirula.ir.rewrite import Rule, rewrite, substitute
 from spirula.passes.access import root
+from spirula.passes.coherence import MARKS
 from spirula.passes.descriptors import is_read_only
 from spirula.passes.graphics.hardware import TABLE, Shader, load_descriptor, step
 from spirula.passes.graphics.images import IMAGE_BYTES, Images, innermost
@@ -199,6 +200,8 @@ class _Resources:
             )
         made = builder.append(op.Bitcast, type, (pointer,))
         self.images.planes[made] = self.images.planes[pointer]
+        if not self.paths[pointer][0].decorations.keys().isdisjoint(MARKS):
+            self.images.coherent.add(made)
         return made
 
 

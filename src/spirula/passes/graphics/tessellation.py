@@ -49,9 +49,6 @@ _MOST_PATCHES = 40
 _MOST_PATCH_VERTICES = 32
 # The size of a group's block of the offchip ring, and of the LDS that lets two groups share a CU.
 _BLOCK_WORDS = 8192
-# Cache policies that make the ring's contents visible to another CU, by generation.
-_STORE_POLICY = {10: 1, 11: 0}
-_LOAD_POLICY = {10: 5, 11: 1}
 
 
 class Patches:
@@ -213,7 +210,7 @@ class Hull:
     def store(
         self, builder: ir.Builder, ring: ir.Value, value: ir.Value, offset: ir.Value, base: str
     ) -> None:
-        policy = _STORE_POLICY[self.shader.target.generation]
+        policy = hardware.COHERENT_STORE[self.shader.target.generation]
         hardware.perform(
             builder, "raw.buffer.store", value, ring, offset, self.shader[base], policy
         )
@@ -250,7 +247,7 @@ class EvaluationInputs:
             offset = self.patches.offset(
                 builder, shader["relative_patch_id"], old.operands[0], word
             )
-            policy = _LOAD_POLICY[shader.target.generation]
+            policy = hardware.COHERENT_LOAD[shader.target.generation]
             return hardware.fetch(
                 builder,
                 "raw.buffer.load",
