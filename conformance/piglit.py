@@ -32,7 +32,9 @@ from scripts import tools
 
 ROUTES = ("opencl", "vulkan", "cpu", "cuda")
 # How many programs may be invalid, and how many cases wrong, on each route of a whole run.
-_ALLOWED = {"opencl": (0, 224), "vulkan": (5, 274), "cpu": (0, 274)}
+# About 45 cases expect what OpenCL does not promise, and 30 race on one `local` variable. Intel's
+# runtime fails others, as it does from source.
+_ALLOWED = {"opencl": (0, 224), "vulkan": (0, 120), "cpu": (0, 120)}
 _SECONDS = 120
 _FAILURES = tools.TOOLS / "cache" / "piglit"
 

@@ -199,8 +199,7 @@ class Parser:
         if kind == "CooperativeMatrixKHR" and legal(parameters[0]) is parameters[0]:
             if parameters[1] not in (enums.Scope.Workgroup, enums.Scope.Subgroup):
                 raise CompileError(f"a cooperative matrix cannot have scope {parameters[1]}")
-            shape = (ir.constant(ir.i32, number) for number in parameters[1:])
-            return ir.Opaque(op.TypeCooperativeMatrixKHR, parameters[0], *shape)
+            return ir.Opaque(op.TypeCooperativeMatrixKHR, *parameters)
         raise CompileError(f"the type {name}{tuple(parameters)} is not supported")
 
     # Constants.
