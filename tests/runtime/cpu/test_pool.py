@@ -48,7 +48,7 @@ def run_script(tmp_path, script, threads):
 
 def test_threads_start_only_for_long_work_and_again_after_fork(tmp_path):
     script = """
-run(8, 1)
+run(200, 1)
 print(threads())
 for items in (100_000, 1, 63, 4097, 33_333) * 20:
     run(items, 50)

@@ -76,7 +76,7 @@ class _Scheduler:
         return code, code.address(self.memory)
 
     def relax(self, code: Code, pool: Word) -> None:
-        """Waits a little for the door to change, and then lets another thread have the core."""
+        """Waits a little for the door to change. Yielding instead could lose a whole time slice."""
         before = pool.atomic(op.AtomicLoad, DOOR)
         if self.machine.triple.startswith("x86"):
             with (
@@ -84,8 +84,6 @@ class _Scheduler:
                 code.when(pool.atomic(op.AtomicLoad, DOOR).equals(before)),
             ):
                 code.external("llvm.x86.sse2.pause", result=ir.void)
-        with code.when(pool.atomic(op.AtomicLoad, DOOR).equals(before)):
-            code.external("sched_yield")
 
     def define_now(self) -> ir.Function:
         code, _ = self.start("now", 0)
@@ -191,8 +189,13 @@ class _Scheduler:
             with code.when(now - kernel[_LAUNCHED] < _SPIN):
                 kernel[_THRESHOLD] = _WORTH_SHARING
             kernel[_LAUNCHED] = thread[_SINCE] = thread[_POLLED] = now
-        with code.when(done > 0):
-            kernel[COST] = ((now - thread[_SINCE]) // done).at_least(1)
+            # A kernel's first run pays for page faults and cold caches, which say nothing of it.
+            with code.when(kernel[COST].equals(0)):
+                thread[_SINCE] = now + _LONGEST_CHUNK
+        # A short first chunk is mostly overhead, which must not be taken for the kernel's cost.
+        measured = code.binary(op.LogicalOr, now - thread[_SINCE] > _SHORTEST_CHUNK, done >= total)
+        with code.when(done > 0, code.binary(op.LogicalOr, measured, kernel[COST].equals(0))):
+            kernel[COST] = ((now - thread[_SINCE]).at_least(0) // done).at_least(1)
         with code.when(now - thread[_POLLED] > _POLL_SIGNALS):
             code.external("PyEval_RestoreThread", thread[_STATE])
             thread[_FAILED] = code.external("PyErr_CheckSignals", result=ir.i32)
@@ -235,9 +238,13 @@ class _Scheduler:
             with code.when(thread[_FAILED] < 0):
                 pool.atomic(op.AtomicExchange, CANCELLED, 1)
             pool.atomic(op.AtomicISub, DOOR, _OPEN)
+            shut = code.invoke(self.now)
             with code.forever() as waiting:
                 code.exit_if((pool.atomic(op.AtomicLoad, DOOR) & _OPEN - 1).equals(0), waiting)
                 self.relax(code, pool)
+                # A worker that is this late may be waiting for this very core.
+                with code.when(code.invoke(self.now) - shut > _SPIN):
+                    code.external("sched_yield")
             pool.atomic(op.AtomicExchange, BUSY, 0)
         code.external("PyEval_RestoreThread", thread[_STATE])
         with code.when(thread[_FAILED] < 0):
