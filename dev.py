@@ -5,6 +5,7 @@
     python3 dev.py lint                 run ruff, mypy, the import contract and the table check
     python3 dev.py conformance FOLDER   run the public test files in FOLDER
     python3 dev.py fuzz [SECONDS]       run each fuzzer from a fixed seed
+    python3 dev.py package [PYTHON...]  install the last commit elsewhere, and try it
     python3 dev.py setup                only install what the jobs need
 
 Python packages go to `.venv`, conda-forge's programs to `.tools`, and compilers come from `apt`.
@@ -67,6 +68,9 @@ def main(job="", *arguments):
             run("python", "-m", "fuzz.indices", *limit)
             for format in ("spv", "spvasm", "ll"):
                 run("python", "-m", "fuzz.readers", "--format", format, *limit)
+        case "package":
+            install("dev")
+            run("python", "-m", "scripts.check_package", *arguments)
         case "setup":
             setup("tests", "conformance")
         case _:

@@ -6,12 +6,11 @@ hardware's plus `base`. Sizes of the grid come from the host.
 
 from __future__ import annotations
 
-import math
-
 from spirula import ir
 from spirula.ir import op
 from spirula.ir.interface import Options
 from spirula.ir.rewrite import rewrite
+from spirula.passes.clear_shared import clear_shared
 from spirula.passes.entries import host_value
 from spirula.passes.inline import inline_calls
 from spirula.passes.limits import require_group_fit
@@ -25,6 +24,8 @@ def lower_grid(module: ir.Module, options: Options) -> None:
     entries = list(module.entries())
     if options.example is None and not any(entry.rank for _, entry in entries):
         return
+    if module.globals and any(entry.rank for _, entry in entries):
+        clear_shared(module)
     if len(module.functions) > 1:
         inline_calls(module, lambda function: contains(function.blocks, op.BuiltIn))
     for function, entry in entries:
@@ -42,8 +43,6 @@ def lower_grid(module: ir.Module, options: Options) -> None:
             x, y, z, *_ = *counts, "1", "1"
             entry.groups = x, y, z
             entry.independent = False
-        if entry.rank:
-            grid.clear_shared(prologue, module)
         rewrite(function, {op.BuiltIn: grid.lower})
         function.body.instructions[:0] = prologue.block.instructions
 
@@ -139,22 +138,3 @@ class _Grid:
             within = builder.compare(op.SLessThan, self.global_id(builder, axis, self.type), extent)
             inside = builder.binary(op.LogicalAnd, inside, within)
         builder.if_(inside, lambda: (), lambda: builder.return_().operands)
-
-    def clear_shared(self, builder: ir.Builder, module: ir.Module) -> None:
-        arrays = [v for v in module.globals if v.type is ir.shared_pointer and v.initializer]
-        for array in arrays:
-            self.clear(builder, array)
-        if arrays:
-            builder.barrier()
-
-    def clear(self, builder: ir.Builder, array: ir.Global) -> None:
-        assert self.group
-        array.initializer, element = None, array.stored
-        while isinstance(element, ir.Array):
-            element = element.element
-        count = ir.constant(ir.i32, array.stored.size // element.size)
-
-        def step(index: ir.Value) -> None:
-            builder.store(builder.ptr_add(array, index, element.size), ir.zero(element))
-
-        builder.for_(self.local_index(builder, ir.i32), count, math.prod(self.group), step)
