@@ -23,6 +23,8 @@ from spirula.targets.pipeline import Pass
 
 # The vectoriser's output needs little from LLVM but its code generator.
 _LLVM_PASSES = ("always_inliner", "simplify_cfg", "jump_threading", "loop_rotate", "simplify_cfg")
+# In lines. The optimising code generator takes more than linear time.
+_LONGEST_OPTIMIZED = 15_000
 _NATIVE = frozenset((op.IsNan, op.IsInf, op.IsFinite, op.BitCount, op.BitReverse))
 
 
@@ -33,7 +35,8 @@ def build(module: ir.Module, options: Options) -> Program:
         options = options._replace(limits=simd.LIMITS)
     pipeline.run(module, options, _passes(module, options))
     text = writer.write(module, cpu.CPU(machine))
-    code = toolchain.compile_text(text, cpu.generator(machine), _LLVM_PASSES, options.text)
+    level = 2 if text.count("\n") <= _LONGEST_OPTIMIZED else 0
+    code = toolchain.compile_text(text, cpu.generator(machine, level), _LLVM_PASSES, options.text)
     return Program(code, (module.notes["interface"],))
 
 

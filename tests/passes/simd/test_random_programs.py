@@ -31,3 +31,13 @@ def test_values_survive_barriers(seed, monkeypatch):
     # OpenCL kernels may put barriers under conditions, as these programs do.
     monkeypatch.setattr(compute, "front", lambda module, options: ())
     check(seed, 140, (70, 1, 1))
+
+
+@pytest.mark.parametrize("group", [None, (70, 1, 1)])
+@pytest.mark.parametrize(
+    "limit", ["passes.simd.plan._LONGEST_VECTORIZED", "targets.cpu._LONGEST_OPTIMIZED"]
+)
+def test_the_cheaper_ways_of_compiling_huge_kernels(limit, group, monkeypatch):
+    monkeypatch.setattr(compute, "front", lambda module, options: ())
+    monkeypatch.setattr(f"spirula.{limit}", 0)
+    check(9, 140, group)

@@ -13,8 +13,10 @@ from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Options
 from spirula.passes import affine, uniformity
 from spirula.passes.access import root
+from spirula.passes.limits import symbols_used
 from spirula.passes.loops import contains
 from spirula.passes.simd import subgroups
+from spirula.passes.simd.lanes import DIVISIONS
 from spirula.passes.simd.memory import WIDEST_STRIDE
 from spirula.passes.simd.positions import Layout
 from spirula.spirv.tables.enums import BuiltIn
@@ -24,7 +26,9 @@ _BAND = 16
 # Another axis must be this much cheaper to win over the last, along which memory usually runs.
 _NOT_LAST = 1.5
 # In instructions. A body is built twice, for whole vectors and for the rest, up to the second.
-_SHORT_BODY, _LONGEST_DUPLICATED, _LONGEST_WIDENED = 50, 400, 1600
+_SHORT_BODY, _LONGEST_DUPLICATED, _LONGEST_WIDENED = 25, 400, 1600
+# Past this, LLVM takes many seconds over the masks and fallbacks that each of `_BULKY` brings.
+_LONGEST_VECTORIZED, _BULK = 10_000, 25
 # In bytes for each work-item. Larger ones would push each other out of the cache.
 _SMALL_ARRAYS = 256
 _POLLING = (
@@ -32,6 +36,7 @@ _POLLING = (
     op.AtomicFlagTestAndSet,
 )  # fmt: skip
 _ACCESSES = frozenset((op.Load, op.Store, simd.Update, simd.StoreFields, *ATOMICS))
+_BULKY = _ACCESSES | DIVISIONS | {op.If, op.Loop}
 
 
 class Plan(NamedTuple):
@@ -78,7 +83,9 @@ def make_plan(
     native = machine.vector_bytes // size
     if layout.subgroups:
         width = native = subgroups.SIZE
-    elif _is_serial(function, instructions, options):
+    elif (
+        _is_serial(function, instructions, options) or _vector_size(function) > _LONGEST_VECTORIZED
+    ):
         width = 1
     else:
         width = along.width(native, machine)
@@ -202,11 +209,11 @@ class _Axis:
             return 1
         private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
         if gathers or private > _SMALL_ARRAYS or len(weights) > _LONGEST_WIDENED:
-            brief = heaviest == 1 and len(weights) <= _SHORT_BODY
+            brief = heaviest == 1 and len(weights) <= _LONGEST_DUPLICATED
             return max(native, 16 if brief and not any(map(self.is_column, accesses)) else 8)
         if heaviest == 1:
             on_bytes = all(affine.accessed_size(access) == 1 for access in accesses)
-            slow = len(lanewise) > _SHORT_BODY // 2 or any(map(self.is_gather, accesses))
+            slow = len(lanewise) > _SHORT_BODY or any(map(self.is_gather, accesses))
             vectors = 4 if slow and machine.mask_registers else 2
             return min(_WIDEST, machine.vector_bytes if on_bytes else vectors * native)
         turns = (instruction.operands for instruction in hot if instruction.opcode == op.Continue)
@@ -216,6 +223,12 @@ class _Axis:
         if parting and sum(map(self.is_gather, accesses)) > 1:
             return native
         return min(_WIDEST, native * (4 if 4 * live <= machine.registers else 2))
+
+
+def _vector_size(kernel: ir.Function) -> int:
+    """A guess of how many instructions the kernel and its callees would become."""
+    functions = (symbol for symbol in symbols_used(kernel) if isinstance(symbol, ir.Function))
+    return sum(_BULK if i.opcode in _BULKY else 1 for f in functions for i in f.instructions())
 
 
 def _is_serial(function: ir.Function, instructions: list[ir.Instruction], options: Options) -> bool:
