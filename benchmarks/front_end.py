@@ -9,7 +9,7 @@ import numpy as np
 
 from examples import mandelbrot, matmul, nbody, photo, reduction
 from spirula.frontends.python import source
-from spirula.frontends.python.signature import KernelOptions, Scalar, describe_array
+from spirula.frontends.python.signature import Constant, KernelOptions, Scalar, describe_array
 from spirula.targets import python
 
 
@@ -35,7 +35,7 @@ CASES = {
     ),
     "n-body": example(nbody.kick, 1, array(99, 3), array(99, 3), array(99), Scalar(float)),
     "tiled matmul": example(matmul.tiled_product, 2, *[array(9, 9)] * 3),
-    "blur": example(photo.blur_rows, 2, array(9, 9, 3, dtype=np.uint8), array(9), array(9, 9, 3)),
+    "blur": example(photo.blur, 2, array(9, 9, 3), array(9), array(9, 9, 3), Constant(1)),
     **{f"{lines} lines": generated(lines) for lines in (20, 200, 2000)},
 }
 

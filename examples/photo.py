@@ -10,30 +10,23 @@ from PIL import Image
 import spirula as sp
 
 
-@sp.kernel
-def blur_rows(source, weights, target):
+def pixel(image, y, x):
     """Beyond its border, the picture repeats its outermost pixels."""
-    y, x = sp.global_id(0), sp.global_id(1)
-    radius, last = len(weights) // 2, source.shape[1] - 1
-    colour = np.zeros(3, np.float32)
-    for k, weight in enumerate(weights):
-        colour += weight * source[y, min(max(x + k - radius, 0), last)]
-    target[y, x] = colour
+    height, width, _ = image.shape
+    return image[min(max(y, 0), height - 1), min(max(x, 0), width - 1)]
 
 
 @sp.kernel
-def blur_columns(source, weights, target):
+def blur(source, weights, target, axis: sp.Const):
     y, x = sp.global_id(0), sp.global_id(1)
-    radius, last = len(weights) // 2, source.shape[0] - 1
     colour = np.zeros(3, np.float32)
-    for k, weight in enumerate(weights):
-        colour += weight * source[min(max(y + k - radius, 0), last), x]
+    for offset, weight in enumerate(weights, -(len(weights) // 2)):
+        colour += weight * (pixel(source, y, x + offset) if axis else pixel(source, y + offset, x))
     target[y, x] = colour
 
 
 def brightness(image, y, x):
-    height, width, _ = image.shape
-    red, green, blue = image[min(max(y, 0), height - 1), min(max(x, 0), width - 1)]
+    red, green, blue = pixel(image, y, x)
     return 0.299 * red + 0.587 * green + 0.114 * blue
 
 
@@ -65,8 +58,8 @@ def filter_photo(photo, sigma=1.5, device=None):
     weights = device.array(gaussian(sigma))
     rows, blurred = (device.empty(photo.shape, np.float32) for _ in range(2))
     edges = device.empty(grid, np.uint8)
-    blur_rows(device.array(photo), weights, rows, grid=grid)
-    blur_columns(rows, weights, blurred, grid=grid)
+    blur(device.array(photo), weights, rows, axis=1, grid=grid)
+    blur(rows, weights, blurred, axis=0, grid=grid)
     sobel(blurred, edges, grid=grid)
     return blurred.numpy(), edges.numpy()
 

@@ -132,3 +132,16 @@ def test_scalar_arguments_of_every_type():
     def _(out, one, values):
         for k, value in enumerate(values):
             out[k] = one[0] * value
+
+
+def test_an_array_of_more_than_2_to_the_31_elements():
+    @sp.kernel
+    def mark(huge):
+        i = sp.global_id(0)
+        huge[-1 - i] = huge[i] + i
+
+    # Pages that nobody touches cost no memory, so this runs in place on the `cpu` device.
+    huge = np.zeros(2**31 + 50, np.uint8)
+    huge[:100] = 3
+    mark(huge, grid=100, device="cpu")
+    assert huge[-100:].tolist() == list(range(102, 2, -1))

@@ -92,6 +92,15 @@ def test_python_integers():
         out[i, 5:] = n >> i * 2, 2 ** (i % 9), pow(n, i, 1_000_000_007), n.bit_length()
 
 
+@pytest.mark.parametrize("n", [-7, 3, 2**30])
+def test_arithmetic_on_scalar_arguments_alone(n):
+    @checked(np.zeros(12), 0.75, n, np.int16(5), np.float32(1.5), grid=1)
+    def _(out, a, n, small, single):
+        out[:4] = a * (n // small if n < 9 else n % 5), (~n >> 2 ^ 9) / a, a**n, divmod(a, 0.5)[1]
+        out[4:8] = round(a * 10), int(-a * n), min(a, n), math.log(abs(n), 2) + math.erf(a)
+        out[8:] = single / small, -small % 3 * a, abs(complex(a, n) * 1j), a / sp.grid_size(0)
+
+
 def test_a_python_int_wraps_at_64_bits():
     @sp.kernel
     def square(out, n):

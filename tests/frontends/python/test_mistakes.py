@@ -6,6 +6,11 @@ import numpy as np
 import pytest
 
 import spirula as sp
+from spirula import targets
+from spirula.frontends.python.signature import KernelOptions
+from spirula.ir.interface import Limits, Options
+from spirula.targets import python
+from tests.frontends.python.test_translation import FLOATS
 
 PROLOGUE = """\
 import random, time
@@ -103,3 +108,17 @@ def test_the_caret_counts_characters():
         kernel(np.zeros(8), grid=8, device="cpu")
     line, caret = str(caught.value).splitlines()[1:3]
     assert (caret.index("^"), caret.count("^")) == (line.index("äö"), 2)
+
+
+def test_float64_on_a_device_without_it():
+    @sp.kernel
+    def run(x):
+        i = sp.global_id(0)
+        x[i] = x[i] * 0.5
+        x[i] += i / 3
+
+    module = python.translate(run.function, (FLOATS,), KernelOptions()).module
+    with pytest.raises(sp.CompileError, match="float_type") as caught:
+        targets.build(module, Options("vulkan", Limits(features=frozenset(["int64"]))))
+    line, caret = str(caught.value).splitlines()[1:3]
+    assert line[caret.index("^") :] == "i / 3"

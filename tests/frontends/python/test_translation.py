@@ -38,6 +38,7 @@ def instructions(module):
         "x[i] = x[i] * (1 / a + math.sqrt(a * len(x)))",
         "x[i] = x[i] * (0.5 if x[i] > a else a) * (0.1, 0.2, 0.3, 0.4, 0.5)[i]",
         "s = 0.0\nfor v in x: s += v * 0.1\nx[i] = max(s, a, 0.0)",
+        "x[i] *= math.log(a, 2) * math.erf(a) / (len(x) // sp.grid_size(0) >> 1 | 1)",
         "if a > 0.5 and a: x[int(a * 3)] = math.exp(x[i]) / sp.grid_size(0)",
     ],
 )

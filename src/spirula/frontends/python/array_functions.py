@@ -42,7 +42,7 @@ def _kind(context: Context, dtype: Value) -> Kind:
 
 def _new(context: Context, shape: tuple[int, ...], dtype: np.dtype[Any], value: Value) -> Value:
     """A new array that holds `value`: in registers if it is small."""
-    if is_small(shape) and dtype in KINDS:
+    if is_small(shape) and 0 not in shape and dtype in KINDS:
         kind, model = KINDS[dtype], Vector.of([False] * math.prod(shape), shape, KINDS[dtype])
         return each(context, lambda item, _: convert(context, item, kind), value, model)
     view = variables.temporary(context, shape, dtype)
@@ -120,8 +120,8 @@ BUILTINS.update({
     np.ones_like: partial(_filled_like, 1),
     np.real: lambda context, val: attributes.part(context, val, 0),
     np.imag: lambda context, val: attributes.part(context, val, 1),
-    np.shape: lambda context, a: getattr(as_array(context, a), "shape", ()),
-    np.ndim: lambda context, a: len(getattr(as_array(context, a), "shape", ())),
+    np.shape: lambda context, a: () if context.is_scalar(a) else array_of(context, a).shape,
+    np.ndim: lambda context, a: 0 if context.is_scalar(a) else len(array_of(context, a).shape),
     np.size: lambda context, a: attributes.size(context, array_of(context, a)),
 })  # fmt: skip
 
@@ -308,6 +308,8 @@ def _rearrange(
 ) -> Value:
     """A function of NumPy's that only moves elements, applied to the values themselves."""
     several = function in _JOINING
+    if several and not (arrays := series.items_of(context, arrays)):
+        raise context.error(f"`np.{function.__name__}` needs at least one array")
     parts = [
         in_registers(context, array_of(context, part)) for part in (arrays if several else [arrays])
     ]

@@ -50,11 +50,12 @@ def part(context: Context, value: Value, which: int) -> Value:
         return views.read(context, views.part_of(context, value, half, which * half.itemsize))
     if isinstance(value, Array):
         return elementwise.each(context, lambda item: part(context, item, which), value)
+    whole = context.kind_of(value)
     if not isinstance(value, Number):
         return value.imag if which else value.real
     if value.imag is None:
-        return value.kind.cls(0) if which else value
-    kind = context.types.part(value.kind)
+        return whole.cls(0) if which else value
+    kind = context.types.part(whole)
     source = value.host and f"{value.host}.{'imag' if which else 'real'}"
     return Number(kind, value.parts[which], None, source)
 
@@ -174,6 +175,9 @@ def _take(context: Context, owner: Any, name: str, shown: str) -> Value:
 def _of_object(context: Context, owner: Any, name: str, node: ast.Attribute) -> Value:
     if context.is_scalar(owner) and name in _METHODS:
         return Method(_METHODS[name], owner)
+    if type(owner) is int and name == "value":
+        # A member of an `IntEnum` has become its number.
+        return owner
     if is_stable(owner):
         return adopt(context, getattr(owner, name, ABSENT))
     if name.startswith("__") and not name.endswith("__"):

@@ -1,6 +1,7 @@
 """Tells whether a definition is the source of a function, by compiling it and comparing code."""
 
 from __future__ import annotations
+import __future__
 
 import ast
 import warnings
@@ -57,10 +58,11 @@ def _compile(
         outer.body.append(statement)
         statement = outer
     imports = [ast.Import([ast.alias(name, **_PLACE)], **_PLACE) for name in imported]
+    flags = code.co_flags & __future__.annotations.compiler_flag
     tree = ast.Module([*imports, statement], [])
     try:
         with warnings.catch_warnings(action="ignore"):
-            compiled: CodeType = compile(tree, code.co_filename, "exec", dont_inherit=True)
+            compiled: CodeType = compile(tree, code.co_filename, "exec", flags, dont_inherit=True)
     except SyntaxError:
         return None
     for _ in range(2 if code.co_freevars else 1):

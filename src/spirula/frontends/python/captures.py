@@ -48,6 +48,10 @@ def _is_array(value: Any) -> bool:
     return hasattr(kind, "__dlpack__") or hasattr(kind, "__cuda_array_interface__")
 
 
+def _holds_array(value: Any) -> bool:
+    return any(map(_holds_array, value)) if isinstance(value, tuple) else _is_array(value)
+
+
 def _holds(items: list[Any], expected: tuple[Any, ...]) -> bool:
     return len(items) == len(expected) and all(map(operator.is_, items, expected))
 
@@ -68,6 +72,8 @@ def argument(context: Context, name: str, description: Description) -> Value:
         context.captures.notes.append(f"{name}:{description.type}")
         return host.number(context, context.types.of_class[description.type], source)
     if isinstance(description, Constant):
+        if _holds_array(description.value):
+            raise TypeError(f"parameter {name!r} is an sp.Const, and cannot hold an array")
         context.captures.note(name, description.value)
         return _plain(description.value)
     context.captures.notes.append(f"{name}:{_fingerprint(description.dtype)}{description[1:]}")

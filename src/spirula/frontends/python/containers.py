@@ -104,7 +104,7 @@ def _changing(
 ) -> Value:
     items = list(old)
     try:
-        result = work(context, items, *arguments, **keywords)
+        result = context.call(Builtin(work), items, *arguments, **keywords)
     except IndexError as error:
         raise context.error(str(error)) from None
     variables.change(context, node, old, Items(items))

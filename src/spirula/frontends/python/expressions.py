@@ -241,7 +241,7 @@ def compare(context: Context, kind: type, left: Value, right: Value) -> Value:
 
 def _contains(context: Context, container: Value, item: Value) -> ir.Value:
     builder = context.builder
-    if isinstance(container, str | frozenset | range) and is_static(item):
+    if (type(container) is type(item) is str) or (isinstance(container, range) and is_static(item)):
         return truth(context, item in container)
     if isinstance(container, Array):
         return truth(context, context.call(np.any, apply(context, np.equal, container, item)))

@@ -46,7 +46,9 @@ def gather(context: Context, array: Array, key: Value) -> Value:
         raise context.error("a slice cannot stand beside an array here", "Slice it first.")
     chosen = [axis for axis, part in enumerate(parts) if type(part) is not Slice]
     kept = [axis for axis in range(len(parts)) if axis not in chosen]
-    common = elementwise.broadcast(context, [getattr(parts[axis], "shape", ()) for axis in chosen])
+    common = elementwise.broadcast(
+        context, [part.shape for part in parts if isinstance(part, Array)]
+    )
     # The indexed axes stay in place if they are neighbours, and otherwise come first.
     start = chosen[0] if chosen[-1] - chosen[0] < len(chosen) else 0
     lengths = [array.shape[axis] for axis in kept]

@@ -21,8 +21,14 @@ _SAFE = {
     "absolute": "abs({})", "less": "{} < {}", "less_equal": "{} <= {}", "greater": "{} > {}",
     "greater_equal": "{} >= {}", "equal": "{} == {}", "not_equal": "{} != {}",
 }  # fmt: skip
-_DIVISIONS = {"divide": "{} / {}", "floor_divide": "{} // {}", "remainder": "{} % {}"}
-_WRAPPING = ("add", "subtract", "multiply", "negative", "absolute")
+# The device reports a zero divisor, so the host need only survive it.
+_OF_INTEGERS = {
+    **{name: _SAFE[name] for name in ("add", "subtract", "multiply", "negative", "absolute")},
+    "floor_divide": "{} // ({} or 1)", "remainder": "{} % ({} or 1)", "invert": "~{}",
+    "bitwise_and": "{} & {}", "bitwise_or": "{} | {}", "bitwise_xor": "{} ^ {}",
+    "left_shift": "{} << min(abs({}), 64)", "right_shift": "{} >> min(abs({}), 64)",
+}  # fmt: skip
+_WRAPPING = ("add", "subtract", "multiply", "negative", "absolute", "floor_divide", "left_shift")
 
 
 def text(value: Value) -> str | None:
@@ -84,16 +90,9 @@ def operation(
 def integer_text(name: str, operands: Sequence[Value], kind: Kind) -> str | None:
     """The host expression for an integer operation that the device also does."""
     given = texts(operands)
-    if given is None:
+    if given is None or name not in _OF_INTEGERS or (kind is not INT and name.endswith("shift")):
         return None
-    if name in _WRAPPING:
-        form = _SAFE[name]
-    elif name in _DIVISIONS and not isinstance(operands[1], Number) and operands[1] > 0:
-        form = _DIVISIONS[name]
-    else:
-        return None
+    plain = f"({_OF_INTEGERS[name].format(*given)})"
     if kind is not INT:
-        return f"{kind!r}({form.format(*given)})"
-    if name in _WRAPPING:
-        return f"(({form.format(*given)} + 2**63) % 2**64 - 2**63)"
-    return f"({form.format(*given)})"
+        return f"{kind!r}{plain}"
+    return f"(({plain} + 2**63) % 2**64 - 2**63)" if name in _WRAPPING else plain

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -42,6 +42,21 @@ def _folded(function: Callable[..., Any], *arguments: Value, **keywords: Value) 
         return None
 
 
+def _check_arity(
+    context: Context,
+    function: Callable[..., Any],
+    values: Sequence[Value],
+    keywords: Iterable[str] = (),
+) -> None:
+    """Asks the function itself whether it takes such arguments."""
+    try:
+        function(*[1] * len(values), **dict.fromkeys(keywords, 1))
+    except TypeError as error:
+        raise context.error(str(error)) from None
+    except (ArithmeticError, ValueError):
+        pass
+
+
 def _real_kinds(context: Context, name: str, values: tuple[Value, ...]) -> list[Kind]:
     for value in values:
         if isinstance(value, Array):
@@ -58,12 +73,7 @@ def _of_floats(name: str, context: Context, *values: Value, **keywords: Value) -
     if (folded := _folded(function, *values, **keywords)) is not None:
         return folded
     kinds = _real_kinds(context, name, values)
-    try:
-        function(*[1] * len(values), **keywords.fromkeys(keywords, 1))
-    except TypeError as error:
-        raise context.error(str(error)) from None
-    except (ArithmeticError, ValueError):
-        pass
+    _check_arity(context, function, values, keywords)
     kind = context.types.precision(kinds)
     outputs = [BOOL] if name in _PREDICATES else [kind]
     outputs += {"modf": [kind], "frexp": [INT]}.get(name, [])
@@ -73,6 +83,13 @@ def _of_floats(name: str, context: Context, *values: Value, **keywords: Value) -
             max, context.call(min, as_index(context, values[1]), 1 << 20), -1 << 20
         )
         cast[1] = convert(context, bounded, INT32)
+    if given := host.texts(cast):
+        if name in ("erf", "erfc"):
+            return host.number(context, kind, f"{kind!r}(math.{name}({given[0]}))")
+        if name == "log" and len(cast) == 2:
+            return operate(
+                context, np.divide, *(_of_floats(name, context, value) for value in cast)
+            )
     ufunc = getattr(np, _UFUNC_NAMES.get(name, name), None)
     if isinstance(ufunc, np.ufunc) and (ufunc.nin, ufunc.nout) == (len(cast), 1):
         if hosted := host.operation(context, ufunc, cast, kind, outputs[0]):
@@ -91,6 +108,7 @@ def _of_floats(name: str, context: Context, *values: Value, **keywords: Value) -
 def _of_integers(name: str, context: Context, *values: Value) -> Value:
     if (folded := _folded(getattr(math, name), *values)) is not None:
         return folded
+    _check_arity(context, getattr(math, name), values)
     cast = [as_index(context, value, f"an argument of `math.{name}`") for value in values]
     if name in ("gcd", "lcm") and len(cast) != 2:
         rest = _of_integers(name, context, *cast[1:])
@@ -108,6 +126,7 @@ def _to_integer(ufunc: np.ufunc, context: Context, value: Value, /) -> Value:
 def _of_complex(name: str, context: Context, *values: Value) -> Value:
     if (folded := _folded(getattr(cmath, name), *values)) is not None:
         return folded
+    _check_arity(context, getattr(cmath, name), values)
     cast = [context.call(complex, value) for value in values]
     found = elementwise.apply(context, getattr(np, name), cast[0], python=False)
     if len(cast) > 1:
@@ -224,7 +243,7 @@ def _round_up(context: Context, shape: Value, group: Value) -> Value:
 
 @implements(language.intrinsic)
 def _intrinsic(context: Context, name: str, dtype: Value, *operands: Value) -> Value:
-    prefix, _, short = name.rpartition(".")
+    prefix, _, short = str(name).rpartition(".")
     opcode = getattr({"": op, "cl": cl, "glsl": glsl}.get(prefix), short, None)
     if not isinstance(opcode, int):
         raise context.error(f"the IR has no operation {name!r}")

@@ -78,9 +78,11 @@ BUILTINS[float] = partial(_python_number, float)
 @implements(complex)
 def _complex(context: Context, real: Value = 0, imag: Value = 0) -> Value:
     """Like a function of `math`, it works in the precision of its arguments."""
-    if is_static(real) and is_static(imag) and np.float32 not in (type(real), type(imag)):
-        return complex(real, imag) if imag else complex(real)
+    if isinstance(real, str):
+        return _python_number(complex, context, real)
     kinds = [context.kind_of(real), context.kind_of(imag)]
+    if is_static(real) and is_static(imag) and np.float32 not in (type(real), type(imag)):
+        return complex(real, imag) if imag or kinds[0].rank < 3 else complex(real)
     part = context.types.precision([context.types.part(kind) for kind in kinds])
     kind = context.types.complex if part.weak else KINDS[np.result_type(part.dtype, np.complex64)]
     if any(given.category == "c" for given in kinds):
@@ -114,7 +116,7 @@ def _index(context: Context, value: Value, /) -> Value:
 
 @implements(round)
 def _round(context: Context, number: Value, ndigits: Value = None) -> Value:
-    if type(number) in (int, float) and is_static(ndigits) and math.isfinite(number):
+    if type(number) in (int, float) and isinstance(ndigits, int | None) and math.isfinite(number):
         return round(number, ndigits)
     kind = context.kind_of(number)
     if ndigits is not None:
@@ -206,7 +208,9 @@ def _dict(context: Context, mapping: Value = (), /, **entries: Value) -> Value:
     table = containers.as_table(context, mapping)
     if isinstance(table, Table):
         return Table(table.entries | entries)
-    pairs = (series.items_of(context, pair, 2) for pair in series.items_of(context, table))
+    pairs = [series.items_of(context, pair, 2) for pair in series.items_of(context, table)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise context.error("`dict` needs pairs of a key and a value")
     return Table({containers.constant_key(context, key): value for key, value in pairs} | entries)
 
 
@@ -246,7 +250,11 @@ def _type(context: Context, value: Value, /) -> Any:
 
 @implements(isinstance)
 def _isinstance(context: Context, value: Value, classes: Any, /) -> bool:
-    return issubclass(_type(context, value), classes)
+    cls = _type(context, value)
+    try:
+        return issubclass(cls, classes)
+    except TypeError:
+        raise context.error(f"`isinstance` needs a class, not {describe(classes)}") from None
 
 
 @implements(slice)

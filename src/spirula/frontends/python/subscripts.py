@@ -271,7 +271,7 @@ def _augmented(context: Context, node: ast.AugAssign) -> None:
         if type(old) is View and old.shape:
             return _update(context, old, ufunc, node.value)
         new = _in_place(context, ufunc, old, context.evaluate(node.value))
-        if isinstance(old, Vector | Items):
+        if type(old) is Vector or type(old) is type(new) is Items:
             return variables.change(context, target, old, new)
         if type(old) is Formula and old.stamp is not None:
             new = elementwise.each(
@@ -314,10 +314,12 @@ def _in_place(context: Context, ufunc: np.ufunc, old: Value, operand: Value) -> 
     new = binary(context, ufunc, old, operand)
     if type(old) is not Vector:
         return new
-    _check_cast(context, ufunc, old, new)
-    if new.shape != old.shape:
+    if len(getattr(new, "shape", ())) != len(old.shape):
         raise context.error(f"{describe(new)} cannot be stored in {describe(old)}")
-    return _converted(context, new, old)
+    for lengths in zip(old.shape, new.shape, strict=True):
+        elementwise.same_length(context, *lengths)
+    _check_cast(context, ufunc, old, new)
+    return elementwise.each(context, lambda v, _: convert(context, v, old.kind), new, old)
 
 
 def _check_cast(context: Context, ufunc: np.ufunc, old: Array, new: Array) -> None:

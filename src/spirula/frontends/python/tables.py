@@ -20,6 +20,8 @@ _LONGEST_CHAIN = 4
 
 def pick(context: Context, items: Sequence[Value], position: Number) -> Value:
     """`items[position]`, for a position that is within them."""
+    if not items:
+        raise context.error("this is empty, so it has no item to take")
     first = items[0]
     if all(isinstance(item, tuple) and len(item) == len(first) for item in items):
         return like(first, (pick(context, column, position) for column in zip(*items, strict=True)))
