@@ -163,15 +163,19 @@ def test_a_forked_process_uses_the_cpu_and_is_told_about_a_gpu(device, tmp_path)
     assert output == f"child {11.0 if device.is_host else True}\nparent 10.0\n"
 
 
-def test_an_array_past_two_to_the_31_elements(device):
-    @sp.kernel
-    def stamp(x, step):
-        i = sp.global_id(0)
-        x[i * step] = np.uint8(i + 1)
+def test_an_array_past_two_to_the_31_elements(device, tmp_path):
+    script = """
+        @sp.kernel
+        def stamp(x, step):
+            i = sp.global_id(0)
+            x[i * step] = np.uint8(i + 1)
 
-    x = device.empty((1 << 31) + 4096, np.uint8)
-    for step in (1, 1, 1, 1 << 28):
-        stamp(x, step, grid=9)
-    stamp(x[-9:], 1, grid=9)
-    assert_array_equal(x[:: 1 << 28], np.arange(9) + 1)
-    assert_array_equal(x[-9:], np.arange(9) + 1)
+        x = sp.device().empty((1 << 31) + 4096, np.uint8)
+        for step in (1, 1, 1, 1 << 28):
+            stamp(x, step, grid=9)
+        stamp(x[-9:], 1, grid=9)
+        print(x[:: 1 << 28].numpy(), x[-9:].numpy())
+    """
+    # lavapipe promises only 2 GiB at once. Asking for more is allowed, but the layer objects.
+    output, _ = run_script(tmp_path / "huge.py", script, VK_INSTANCE_LAYERS="")
+    assert output == "[1 2 3 4 5 6 7 8 9] [1 2 3 4 5 6 7 8 9]\n"
