@@ -25,8 +25,8 @@ _NARROWEST, _WIDEST = 4, 64
 _BAND = 16
 # Another axis must be this much cheaper to win over the last, along which memory usually runs.
 _NOT_LAST = 1.5
-# In instructions. A body is built twice, for whole vectors and for the rest, up to the second.
-_SHORT_BODY, _LONGEST_DUPLICATED, _LONGEST_WIDENED = 25, 400, 1600
+# In instructions. A body is built twice, for whole vectors and for the rest, up to the first.
+_LONGEST_DUPLICATED, _LONGEST_WIDENED = 400, 1600
 # Past this, LLVM takes many seconds over the masks and fallbacks that each of `_BULKY` brings.
 _LONGEST_VECTORIZED, _BULK = 10_000, 25
 # In bytes for each work-item. Larger ones would push each other out of the cache.
@@ -196,33 +196,46 @@ class _Axis:
 
     def width(self, native: int, machine: simd.Machine) -> int:
         """More vectors hide each operation's latency, until they no longer fit the registers."""
-        weights, varying = self.weights, self.varying
+        weights = self.weights
+        private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
+        if private > _SMALL_ARRAYS or len(weights) > _LONGEST_WIDENED:
+            return max(native, 8)
         heaviest = max(weights.values())
         hot = [instruction for instruction, weight in weights.items() if weight == heaviest]
         accesses = [access for access in self.accesses if weights[access] == heaviest]
-        gathers = sum(self.is_gather(i) and not self.is_quick(i, machine) for i in accesses)
-        lanewise = [instruction for instruction in hot if instruction in varying]
+        if heaviest > 1:
+            return min(_WIDEST, self.loop_width(hot, accesses, native, machine))
+        if any(map(self.is_column, accesses)):
+            return max(native, 8)
+        slow = [i for i in accesses if self.is_gather(i) and not self.is_quick(i, machine)]
+        if any(access.opcode == op.Load for access in slow):
+            return max(native, 16)
+        if all(affine.accessed_size(access) == 1 for access in accesses):
+            return machine.vector_bytes
+        return min(_WIDEST, native * (4 if slow or machine.mask_registers else 2))
+
+    def loop_width(
+        self,
+        hot: list[ir.Instruction],
+        accesses: list[ir.Instruction],
+        native: int,
+        machine: simd.Machine,
+    ) -> int:
+        lanewise = [instruction for instruction in hot if instruction in self.varying]
+        gathers = list(filter(self.is_gather, accesses))
+        slow = sum(not self.is_quick(gather, machine) for gather in gathers)
         parting = any(i.opcode == op.Exit and i.immediates[0].opcode == op.Loop for i in lanewise)
         sums = sum(isinstance(i.type, ir.Float) and i.opcode != op.Load for i in lanewise)
-        if parting and gathers > 1 and sums < 2 * gathers:
+        if parting and slow > 1 and sums < 2 * slow:
             # Each work-item walks its own memory and does little else, as in a sparse product.
             return 1
-        private = sum(i.immediates[0].size for i in weights if i.opcode == op.Variable)
-        if gathers or private > _SMALL_ARRAYS or len(weights) > _LONGEST_WIDENED:
-            brief = heaviest == 1 and len(weights) <= _LONGEST_DUPLICATED
-            return max(native, 16 if brief and not any(map(self.is_column, accesses)) else 8)
-        if heaviest == 1:
-            on_bytes = all(affine.accessed_size(access) == 1 for access in accesses)
-            slow = len(lanewise) > _SHORT_BODY or any(map(self.is_gather, accesses))
-            vectors = 4 if slow and machine.mask_registers else 2
-            return min(_WIDEST, machine.vector_bytes if on_bytes else vectors * native)
+        if slow or (parting and len(gathers) > 1):
+            return max(native, 8)
         turns = (instruction.operands for instruction in hot if instruction.opcode == op.Continue)
-        sizes = [sum(max(v.type.size, 4) for v in values if v in varying) for values in turns]
+        sizes = [sum(max(v.type.size, 4) for v in values if v in self.varying) for values in turns]
         # A loop that lanes leave one by one also carries a mask and a result.
         live = max(sizes, default=0) * native / machine.vector_bytes + 2 * parting + 1
-        if parting and sum(map(self.is_gather, accesses)) > 1:
-            return native
-        return min(_WIDEST, native * (4 if 4 * live <= machine.registers else 2))
+        return native * (4 if 4 * live <= machine.registers else 2)
 
 
 def _vector_size(kernel: ir.Function) -> int:

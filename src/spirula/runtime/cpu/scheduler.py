@@ -40,7 +40,7 @@ _KERNEL, _PACKED, _SHARING, _POLLED, _STATE, _FAILED = range(7, 13)
 _TICKS_A_NANOSECOND = 16
 _MICROSECOND = 1000 * _TICKS_A_NANOSECOND
 # Launches that follow each other closely find the workers awake, so less work repays them.
-_WORTH_WAKING, _WORTH_SHARING = 25 * _MICROSECOND, 4 * _MICROSECOND
+_WORTH_WAKING, _WORTH_SHARING, _PER_THREAD = 25 * _MICROSECOND, 3 * _MICROSECOND, _MICROSECOND // 2
 _SHORTEST_CHUNK, _LONGEST_CHUNK = 2 * _MICROSECOND, 200 * _MICROSECOND
 _SPIN = 300 * _MICROSECOND
 _POLL_SIGNALS = 50_000 * _MICROSECOND
@@ -187,7 +187,9 @@ class _Scheduler:
         with code.when(done.equals(0)):
             kernel[_THRESHOLD] = _WORTH_WAKING
             with code.when(now - kernel[_LAUNCHED] < _SPIN):
-                kernel[_THRESHOLD] = _WORTH_SHARING
+                kernel[_THRESHOLD] = (pool[THREADS] * _PER_THREAD + _WORTH_SHARING).at_most(
+                    _WORTH_WAKING
+                )
             kernel[_LAUNCHED] = thread[_SINCE] = thread[_POLLED] = now
             # A kernel's first run pays for page faults and cold caches, which say nothing of it.
             with code.when(kernel[COST].equals(0)):
