@@ -243,7 +243,7 @@ def sparse(starts, columns, x, out):
 
 
 def test_deferred_checks_keep_negative_indices_and_faults(gpu):
-    starts, columns = np.arange(0, 303, 3), random.integers(-50, 50, 300)
+    starts, columns = np.arange(0, 303, 3, np.int32), random.integers(-50, 50, 300)
     code = run(sparse, starts, columns, floats(50), floats(100), grid=100, device=gpu)
     assert any(i.opcode == ir.cl.u_min for i in code.instructions)
     columns[77] = 50

@@ -288,9 +288,20 @@ class Analysis:
             if instruction not in self.table.atoms and self.prover.prove(*goals):
                 return low, SMALL
             instruction.flags &= ~ir.NO_SIGNED_WRAP
+        if not within(interval, _INT32) and self._is_guarded_step(instruction, interval):
+            interval = max(interval[0], _INT32[0]), min(interval[1], _INT32[1])
         if within(interval, whole):
             instruction.flags |= ir.NO_SIGNED_WRAP
         return interval
+
+    def _is_guarded_step(self, instruction: ir.Instruction, interval: Interval) -> bool:
+        """Whether this is like `k + 1` under `k < stop`, which fits 32 bits if `stop` does."""
+        if instruction.opcode != op.IAdd or not within(interval, (_INT32[0] - 1, _INT32[1] + 1)):
+            return False
+        left, right = map(self.table.of, instruction.operands)
+        total = add(left, right)
+        above, below = add(number(_INT32[1]), total, -1), add(total, number(_INT32[0]), -1)
+        return self.prover.prove(above, below)
 
     def _may_be_small(self, instruction: ir.Instruction) -> bool:
         """Whether a proof is worth trying: it is not for hashes, or for values from memory."""
