@@ -119,7 +119,7 @@ def copy_rates(put, get, wait, data):
 
 def copies(device, _):
     runner, rows = runners.Spirula(device), []
-    for megabytes in (1, 4, 16, 64, 512):
+    for megabytes in (1, 4, 16, 64, 1024):
         data = np.arange(megabytes << 18, dtype=np.int32)
         theirs = [None, None]
         if runner.device.is_gpu:

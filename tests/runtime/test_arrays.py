@@ -34,7 +34,7 @@ def test_round_trip(device, dtype, shape):
     assert_array_equal(device.zeros(shape, dtype).numpy(), np.zeros(shape, dtype), strict=True)
 
 
-@pytest.mark.parametrize("nbytes", [(2 << 20) - 1, 2 << 20, (20 << 20) + 1, (70 << 20) + 3])
+@pytest.mark.parametrize("nbytes", [(3 << 20) - 1, 3 << 20, (20 << 20) + 1, (70 << 20) + 3])
 def test_copies_in_many_pieces(device, nbytes):
     data = np.frombuffer(np.random.default_rng(0).bytes(nbytes), np.uint8)
     array = device.array(data)

@@ -21,19 +21,19 @@ if TYPE_CHECKING:
 
 
 class _Ring(NamedTuple):
-    least_bytes: int
+    least_upload: int
+    least_download: int
     slots: int
     slot_bytes: int
-    threaded: bool
+    threads: int
 
 
-# Pinning is slow, so smaller copies have smaller rings.
+# Pinning memory and waking threads take time, so smaller copies use less of both.
 _RINGS = (
-    _Ring(48 << 20, 16, 4 << 20, True),
-    _Ring(2 << 20, 16, 1 << 20, True),
-    _Ring(0, 4, 512 << 10, False),
+    _Ring(48 << 20, 32 << 20, 16, 4 << 20, 8),
+    _Ring(8 << 20, 3 << 20, 16, 1 << 20, 4),
+    _Ring(0, 0, 4, 512 << 10, 0),
 )
-_THREADS = min(8, os.cpu_count() or 1)
 _DOWNLOADS_IN_FLIGHT = 4
 
 
@@ -46,16 +46,17 @@ def _serve(jobs: SimpleQueue[tuple[Bytes, Bytes, threading.Lock]]) -> None:
 
 
 class _Movers:
-    """Threads that copy. An executor takes as long to hand a piece over as to copy it."""
+    """Threads that copy, or none. An executor takes as long to hand a piece over as to copy it."""
 
-    def __init__(self) -> None:
+    def __init__(self, count: int) -> None:
+        self.count = min(count, os.cpu_count() or 1)
         self._jobs: SimpleQueue[tuple[Bytes, Bytes, threading.Lock]] = SimpleQueue()
         self._threads = 0
 
     def start(self, slot: _Slot, target: Bytes, source: Bytes) -> None:
         # No thread can start while Python exits.
         with suppress(RuntimeError):
-            while self._threads < _THREADS:
+            while self._threads < self.count:
                 threading.Thread(None, _serve, "spirula-copy", (self._jobs,), daemon=True).start()
                 self._threads += 1
         if not self._threads:
@@ -74,7 +75,7 @@ class _Slot:
 
     __slots__ = ("pinned", "place", "data", "movers", "moving", "ticket")
 
-    def __init__(self, pinned: Any, place: int, data: Bytes, movers: _Movers | None) -> None:
+    def __init__(self, pinned: Any, place: int, data: Bytes, movers: _Movers) -> None:
         self.pinned = pinned
         self.place = place
         self.data = data
@@ -83,10 +84,7 @@ class _Slot:
         self.ticket: Any = None
 
     def move(self, target: Bytes, source: Bytes) -> None:
-        if self.movers:
-            self.movers.start(self, target, source)
-        else:
-            target[:] = source
+        self.movers.start(self, target, source)
 
     def join(self) -> None:
         if self.moving:
@@ -100,7 +98,7 @@ class StagedCopies:
     def __init__(self) -> None:
         # Each direction has its own, so that a copy cut short by Ctrl-C cannot spoil a later one.
         self._rings: dict[tuple[_Ring, bool], deque[_Slot]] = {}
-        self._movers = _Movers()
+        self._movers = {ring: _Movers(ring.threads) for ring in _RINGS}
 
     def pin(self, nbytes: int) -> tuple[Any, memoryview]:
         """Host memory that the device can copy to and from: any handle, and its bytes."""
@@ -117,11 +115,15 @@ class StagedCopies:
         raise NotImplementedError
 
     def _ring(self, nbytes: int, upward: bool) -> deque[_Slot]:
-        _, count, size, threaded = shape = next(r for r in _RINGS if nbytes >= r.least_bytes)
+        shape = next(
+            ring
+            for ring in _RINGS
+            if nbytes >= (ring.least_upload if upward else ring.least_download)
+        )
+        count, size, movers = shape.slots, shape.slot_bytes, self._movers[shape]
         if (shape, upward) not in self._rings:
             pinned, view = self.pin(count * size)
             rows = np.frombuffer(view, np.uint8).reshape(count, size)
-            movers = self._movers if threaded else None
             slots = (_Slot(pinned, k * size, row, movers) for k, row in enumerate(rows))
             self._rings[shape, upward] = deque(slots)
         return self._rings[shape, upward]
@@ -150,7 +152,7 @@ class StagedCopies:
         for slot, start, piece in self._pieces(ring, source):
             slot.move(slot.data[: piece.size], piece)
             filling.append((slot, start, piece.size))
-            if len(filling) > (_THREADS if slot.movers else 0):
+            if len(filling) > slot.movers.count:
                 send()
         while filling:
             send()
