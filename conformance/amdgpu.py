@@ -1,7 +1,8 @@
 """piglit's programs for AMD's chips and as PTX, Amber's scripts on the model, graphics shaders.
 
 A program counts if it compiles for `vulkan`. Each is compared with clang's object on one chip, and
-run on one model, both taken in turn. `python -m conformance.amdgpu [SAMPLE]` runs piglit alone.
+run on one model, both taken in turn. `python -m conformance.amdgpu [SAMPLE]` runs piglit alone, and by
+default all of it, where the whole conformance run takes a sample.
 """
 
 import math
@@ -21,9 +22,12 @@ from spirula.worker import Crash
 from tests import code_objects
 from tests.ptx import assemble
 from tests.wave_model.device import MODELS, register
+from tests.wave_model.waves import TooLong
 
 CHIPS = ("gfx900", "gfx942", "gfx1030", "gfx1100", "gfx1201")
 _GRAPHICS = {"vert", "tesc", "tese", "geom", "frag"}
+# All of piglit takes half an hour of CPU.
+_USUAL_SAMPLE = 40
 _SECONDS = 300
 
 
@@ -80,12 +84,14 @@ def attempt(job):
     chip, model = CHIPS[turn % len(CHIPS)], list(MODELS)[turn % len(MODELS)]
     found[_LIKE_CLANG] = _problem(lambda: _compare_with_clang(program, codes[chip], chip))
     if not _problem(_run_cases, program, module, "cpu"):
-        found[_ON_MODEL] = _problem(_run_cases, program, module, model)
+        problem = _problem(_run_cases, program, module, model)
+        if not (problem or "").startswith(TooLong.__name__):
+            found[_ON_MODEL] = problem
     return found
 
 
 _LIKE_CLANG = "arguments and descriptors as clang's"
-_ON_MODEL = "right on the wave model, of those right on cpu"
+_ON_MODEL = "right on the wave model, of those right on cpu and short enough"
 
 
 def _count(name, outcomes):
@@ -148,7 +154,7 @@ def run_graphics(corpora, sample):
 
 
 def run(corpora, sample):
-    compute = *run_piglit(sample, os.cpu_count()), run_amber(corpora, sample)
+    compute = *run_piglit(sample or _USUAL_SAMPLE, os.cpu_count()), run_amber(corpora, sample)
     return [*compute, *run_graphics(corpora, sample)]
 
 

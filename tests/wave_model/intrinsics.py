@@ -56,6 +56,17 @@ def _exact(function, is_signed=False):
     return run
 
 
+def _funnel(leftward):
+    def run(waves, it, high, low, count):
+        bits = it.type.scalar.bits
+        up = count % bits if leftward else bits - count % bits
+        return wrap(
+            high << up | low >> bits - up, it.type
+        )  # NumPy shifts all bits out at the width.
+
+    return run
+
+
 def _limits(bits, is_signed):
     return (-(1 << bits - 1), (1 << bits - 1) - 1) if is_signed else (0, (1 << bits) - 1)
 
@@ -248,8 +259,8 @@ INTRINSICS = {
     "cttz": _exact(lambda value, bits: (value & -value).bit_length() - 1 if value else bits),
     "bitreverse": _exact(lambda value, bits: int(f"{value:0{bits}b}"[::-1], 2)),
     "bswap": plain(lambda value: np.array(value).byteswap()),
-    "fshl": _exact(lambda high, low, count, bits: (high << bits | low) << count % bits >> bits),
-    "fshr": _exact(lambda high, low, count, bits: (high << bits | low) >> count % bits),
+    "fshl": _funnel(leftward=True),
+    "fshr": _funnel(leftward=False),
     "ptrmask": plain(operator.and_),
     "vector.reduce.add": _reduction(np.add),
     "vector.reduce.and": _reduction(np.bitwise_and),

@@ -18,6 +18,12 @@ from tests.wave_model.syntax import parse, round_up
 from tests.wave_model.values import GARBAGE, choose, filled, from_bytes, spread, to_bytes
 
 BARRIER = "@llvm.amdgcn.s.barrier"
+# The instructions that one batch of waves may run, which take some ten seconds.
+_MOST_STEPS = 1_000_000
+
+
+class TooLong(Exception):
+    """The code does not end, or not soon enough for an interpreter."""
 
 
 def _reach(start, edges):
@@ -151,6 +157,7 @@ class Waves:
         self.scratch = memory.garbage(self.count, program.scratch_bytes)
         self.running = mask.copy()
         self.barriers_reached = np.zeros(len(lds), int)
+        self.steps = 0
         self._constants = {}
 
     def constant(self, operand):
@@ -203,6 +210,9 @@ class _Frame:
         waves, values = self.waves, self.values
         mask = waves.mask = self.waiting.pop(label)
         *body, last = self.blocks[label]
+        waves.steps += len(body) + 1
+        if waves.steps > _MOST_STEPS:
+            raise TooLong
         for it in body:
             if it.opcode == "phi":
                 result = self.arriving.pop(it.result)

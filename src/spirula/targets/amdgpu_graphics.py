@@ -106,6 +106,7 @@ def _lower_stages(options: Options) -> Iterator[Pass]:
     yield "matrices.lower_matrices"
     yield "layouts.lower_layouts"
     yield "private_variables.localize_private"
+    yield "clear_shared.clear_shared"
     yield "promote_variables.promote_variables"
     if options.extra.get("robust"):
         yield lambda module: robust.guard_accesses(module, robust.VARIABLES)
