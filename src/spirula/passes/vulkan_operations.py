@@ -1,4 +1,4 @@
-"""Rewrites the operations that Vulkan lacks or leaves undefined as others that it has."""
+"""Rewrites the operations that Vulkan lacks or leaves undefined, or that a driver gets wrong."""
 
 from __future__ import annotations
 
@@ -8,6 +8,11 @@ from spirula.ir.rewrite import Rule, rewrite
 
 # From here up, every float64 is a whole number.
 _WHOLE = 2.0**52
+# Each way to shift: its direction, and the operand that moves a value by one byte.
+_SHIFTS = {
+    op.ShiftLeftLogical: (1, 8), op.IMul: (1, 256),
+    op.ShiftRightLogical: (-1, 8), op.ShiftRightArithmetic: (-1, 8), op.UDiv: (-1, 256),
+}  # fmt: skip
 
 
 def lower_operations(module: ir.Module) -> None:
@@ -58,22 +63,36 @@ def _to_whole(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     return builder.bitcast(signed, old.type)
 
 
-def _widen_half(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
-    """NVIDIA's driver forgets to round a float16 that `FConvert` widens again."""
-    (value,) = old.operands
-    if value.type.scalar is not ir.f16 or value.opcode == op.Load:
+def _round_to_half(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """NVIDIA's driver skips the rounding if the result is widened again. A sum stops that."""
+    if old.type.scalar is not ir.f16:
         return old
+    half = builder.append(op.FConvert, old.type, old.operands)
+    return builder.append(op.FAdd, old.type, (half, ir.splat(old.type, -0.0)), (), ir.EXACT)
 
-    def widen(half: ir.Value) -> ir.Value:
-        word = builder.bitcast(builder.construct(ir.Vector(ir.f16, 2), (half, half)), ir.i32)
-        return builder.extract(builder.emit(glsl.UnpackHalf2x16, ir.Vector(ir.f32, 2), (word,)), 0)
 
-    if value.type is ir.f16:
-        single = widen(value)
-    else:
-        lanes = [widen(builder.extract(value, lane)) for lane in range(value.type.lanes)]
-        single = builder.construct(value.type.with_scalar(ir.f32), lanes)
-    return single if old.type is single.type else builder.emit(op.FConvert, old.type, (single,))
+def _shift_beneath(value: ir.Value) -> tuple[int, bool]:
+    """Which way a value was shifted before any masks and casts, and whether by one byte."""
+    while isinstance(value, ir.Instruction):
+        if value.opcode in _SHIFTS:
+            direction, by_byte = _SHIFTS[value.opcode]
+            return direction, value.operands[1] is ir.splat(value.type, by_byte)
+        if value.opcode not in (op.BitwiseAnd, op.UConvert, op.SConvert):
+            break
+        value = value.operands[-1 if isinstance(value.operands[0], ir.Constant) else 0]
+    return 0, False
+
+
+def _merge_bits(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """NVIDIA's driver gives 0 for a swap of two bytes that an OR or XOR joins, but not a sum."""
+    (first, first_by_byte), (second, second_by_byte) = map(_shift_beneath, old.operands)
+    may_swap = old.type.scalar is ir.i16 or (first_by_byte and second_by_byte)
+    if first * second != -1 or not may_swap:
+        return old
+    left, right = old.operands
+    common = builder.binary(op.BitwiseAnd, left, right)
+    surplus = builder.binary(op.IMul, common, 1 if old.opcode == op.BitwiseOr else 2)
+    return builder.binary(op.ISub, builder.binary(op.IAdd, left, right), surplus)
 
 
 def _set_flag(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
@@ -90,7 +109,9 @@ _HINTS = (op.Nop, op.LifetimeStart, op.LifetimeStop, op.AssumeTrueKHR, cl.prefet
 RULES: dict[int, Rule] = {
     op.SRem: _remainder,
     op.SMod: _remainder,
-    op.FConvert: _widen_half,
+    op.FConvert: _round_to_half,
+    op.BitwiseOr: _merge_bits,
+    op.BitwiseXor: _merge_bits,
     cl.clz: _leading_zeros,
     cl.ctz: _trailing_zeros,
     cl.popcount: lambda builder, old: builder.unary(op.BitCount, old.operands[0]),
