@@ -92,22 +92,6 @@ def test_a_narrowing_conversion_rounds_though_it_is_widened_again(wide, narrow):
     np.testing.assert_array_equal(apply(there_and_back, x), x.astype(f"float{narrow}"))
 
 
-@pytest.mark.parametrize("width", [16, 32])
-@pytest.mark.parametrize(
-    "opcode, ufunc", [(op.BitwiseOr, np.bitwise_or), (op.BitwiseXor, np.bitwise_xor)]
-)
-@pytest.mark.parametrize("right", [8, 3])
-def test_swapping_two_bytes(width, opcode, ufunc, right):
-    def swap(builder, value):
-        wide = builder.resize(value, ir.Int(width), signed=False)
-        high = builder.binary(op.ShiftLeftLogical, wide, 8)
-        low = builder.binary(op.ShiftRightLogical, wide, right)
-        return builder.resize(builder.binary(opcode, high, low), ir.i16, signed=False)
-
-    x = np.array([0xFFFF, 0x1234, 0xAABB, 0x00F1], np.uint16)
-    np.testing.assert_array_equal(apply(swap, x), ufunc(x << 8, x >> right))
-
-
 def test_sums_are_not_reassociated():
     def rounding_error(builder, big, small):
         return builder.binary(op.FSub, builder.binary(op.FAdd, big, small), big)

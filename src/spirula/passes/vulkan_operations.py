@@ -8,11 +8,6 @@ from spirula.ir.rewrite import Rule, rewrite
 
 # From here up, every float64 is a whole number.
 _WHOLE = 2.0**52
-# Each way to shift: its direction, and the operand that moves a value by one byte.
-_SHIFTS = {
-    op.ShiftLeftLogical: (1, 8), op.IMul: (1, 256),
-    op.ShiftRightLogical: (-1, 8), op.ShiftRightArithmetic: (-1, 8), op.UDiv: (-1, 256),
-}  # fmt: skip
 
 
 def lower_operations(module: ir.Module) -> None:
@@ -71,30 +66,6 @@ def _round_to_half(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     return builder.append(op.FAdd, old.type, (half, ir.splat(old.type, -0.0)), (), ir.EXACT)
 
 
-def _shift_beneath(value: ir.Value) -> tuple[int, bool]:
-    """Which way a value was shifted before any masks and casts, and whether by one byte."""
-    while isinstance(value, ir.Instruction):
-        if value.opcode in _SHIFTS:
-            direction, by_byte = _SHIFTS[value.opcode]
-            return direction, value.operands[1] is ir.splat(value.type, by_byte)
-        if value.opcode not in (op.BitwiseAnd, op.UConvert, op.SConvert):
-            break
-        value = value.operands[-1 if isinstance(value.operands[0], ir.Constant) else 0]
-    return 0, False
-
-
-def _merge_bits(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
-    """NVIDIA's driver gives 0 for a swap of two bytes that an OR or XOR joins, but not a sum."""
-    (first, first_by_byte), (second, second_by_byte) = map(_shift_beneath, old.operands)
-    may_swap = old.type.scalar is ir.i16 or (first_by_byte and second_by_byte)
-    if first * second != -1 or not may_swap:
-        return old
-    left, right = old.operands
-    common = builder.binary(op.BitwiseAnd, left, right)
-    surplus = builder.binary(op.IMul, common, 1 if old.opcode == op.BitwiseOr else 2)
-    return builder.binary(op.ISub, builder.binary(op.IAdd, left, right), surplus)
-
-
 def _set_flag(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     before = builder.append(op.AtomicExchange, ir.i32, (*old.operands, ir.constant(ir.i32, 1)))
     return builder.compare(op.INotEqual, before, 0)
@@ -110,8 +81,6 @@ RULES: dict[int, Rule] = {
     op.SRem: _remainder,
     op.SMod: _remainder,
     op.FConvert: _round_to_half,
-    op.BitwiseOr: _merge_bits,
-    op.BitwiseXor: _merge_bits,
     cl.clz: _leading_zeros,
     cl.ctz: _trailing_zeros,
     cl.popcount: lambda builder, old: builder.unary(op.BitCount, old.operands[0]),

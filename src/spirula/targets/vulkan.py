@@ -93,6 +93,8 @@ def _legalize(module: ir.Module, limits: Limits) -> Iterator[Pass]:
         yield _lower_pointers
     if any(i.opcode in ATOMICS and not _has_atomic(limits, i) for i in instructions):
         yield _emulate_atomics
+    if any(instruction.type.scalar is ir.i16 for instruction in instructions):
+        yield "byte_swaps.hide_byte_swaps"
     if limits.has("runs_idle_loads"):
         yield "idle_loads.redirect_idle_loads"
     if op.FMul in opcodes:
