@@ -47,6 +47,11 @@ def test_every_truncation_is_refused_with_a_position():
         ("OpDecorate %Data Block", "OpDecorate %Data !9999", "not a known Decoration"),
         ("OpLine %file 3 1", "%again = OpFunctionCall %float %main", "differ"),
         ("%bool = OpTypeBool", "%double = OpTypeFloat 64", "capability Float64"),
+        (
+            "OpExecutionMode %main LocalSize 4 1 1",
+            "OpExecutionModeId %main LocalSizeId %x %x %x",
+            "neither a constant",
+        ),
         ("%data Binding 0", "%Data Binding 0", "cannot have this decoration"),
         ("%bool = OpTypeBool", 'OpExtension "late"', "section"),
     ],
@@ -74,6 +79,8 @@ def test_an_image_needs_all_its_coordinates():
     text = spirv.disassemble(glsl(source))
     with pytest.raises(FormatError, match="coordinates"):
         spirv.check(spirv.parse(text.replace(" 2D ", " 3D ")))
+    with pytest.raises(FormatError, match="coordinates"):
+        spirv.check(spirv.parse(text.replace("OpTypeInt 32 1", "OpTypeFloat 32")))
 
 
 def test_a_buffer_needs_its_layout():

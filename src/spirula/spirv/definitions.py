@@ -145,7 +145,12 @@ class Definitions:
             require(self.type_of(type.operands[1]).opcode == op.TypeInt, "a length is an integer")
             type.count = self.integer(type.operands[1])
             require(type.count is None or type.count > 0, "an array's length must be positive")
-        elif opcode in (op.TypeRuntimeArray, op.TypeCooperativeMatrixKHR, op.TypeVectorIdEXT):
+        elif opcode == op.TypeRuntimeArray:
+            type.count = None
+        elif opcode in (op.TypeCooperativeMatrixKHR, op.TypeVectorIdEXT):
+            element, *sizes = type.operands
+            integers = all(self.type_of(id).opcode == op.TypeInt for id in sizes)
+            require(self.type(element).width and integers, "it needs a number type and integers")
             type.count = None
         elif opcode == op.TypeImage:
             texels = (op.TypeInt, op.TypeFloat, op.TypeVoid)

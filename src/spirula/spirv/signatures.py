@@ -250,6 +250,7 @@ def _image(handle: int, coordinates: bool = True) -> Rule:
     return lambda use: (
         use.types[0].opcode == handle
         and (not coordinates or use.types[1].lanes >= _coordinates(use))
+        and (not coordinates or handle == op.TypeSampledImage or of(use.types[1], INT))
         and all(type.scalar.opcode in (INT, FLOAT, op.TypeArray) for type in use.types[1:])
         and (use.result is NOTHING or use.result.scalar.opcode in (INT, FLOAT))
     )

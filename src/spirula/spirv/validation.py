@@ -16,7 +16,14 @@ from spirula.spirv.binary import decode
 from spirula.spirv.definitions import Misuse, require
 from spirula.spirv.extended import BASES, check_extended
 from spirula.spirv.module import Instruction, Module, Shape
-from spirula.spirv.outline import MEMBER_DECORATE, VARIABLES, Block, Function, Outline
+from spirula.spirv.outline import (
+    MEMBER_DECORATE,
+    VARIABLES,
+    Block,
+    Function,
+    Outline,
+    global_opcodes,
+)
 from spirula.spirv.shader_rules import ShaderRules
 from spirula.spirv.signatures import INDEXING, check_signature
 from spirula.spirv.tables import op
@@ -141,7 +148,8 @@ class _Checker:
         elif opcode in (op.ExecutionMode, op.ExecutionModeId):
             require(operands[0] in outline.functions, f"%{operands[0]} is not a function")
             for id in instruction.ids[1:]:
-                require(id in outline.value_types or id in outline.types, f"%{id} is not a value")
+                is_constant = outline.instructions[id].opcode in global_opcodes()
+                require(is_constant, f"%{id} is neither a constant nor a type")
             if operands[1] == ExecutionMode.LocalSize:
                 require(all(operands[2:]), "a workgroup cannot be empty")
 
