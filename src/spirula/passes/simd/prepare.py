@@ -71,7 +71,7 @@ class _Simplifier:
             *body, last = region.instructions
             ways = []
             for instruction in body:
-                side = _leaving_side(instruction)
+                side = leaving_side(instruction)
                 if side is None:
                     work.append(instruction)
                 else:
@@ -118,7 +118,8 @@ def _exits(jump: ir.Instruction, construct: ir.Instruction) -> bool:
     return jump.opcode == op.Exit and jump.immediates[0] is construct
 
 
-def _leaving_side(instruction: ir.Instruction) -> int | None:
+def leaving_side(instruction: ir.Instruction) -> int | None:
+    """If this is an `If` with no results and an empty side, the other side."""
     if isinstance(instruction, ir.Construct) and instruction.opcode == op.If:
         for side, region in enumerate(instruction.regions):
             if falls_through(instruction, region) and not instruction.results:
@@ -152,7 +153,7 @@ def _test_uniformly(body: ir.Block, divergent: Set[ir.Value]) -> None:
     instructions, body.instructions = body.instructions, []
     builder = ir.Builder(body)
     for guard in instructions:
-        test = guard.operands[0] if _leaving_side(guard) == 1 else guard
+        test = guard.operands[0] if leaving_side(guard) == 1 else guard
         if isinstance(test, ir.Instruction) and test.opcode == op.LogicalAnd and test is not guard:
             uniform, other = sorted(test.operands, key=divergent.__contains__)
             if uniform not in divergent and other in divergent and is_cheap(guard.regions[1]):

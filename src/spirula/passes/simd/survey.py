@@ -9,12 +9,13 @@ from collections.abc import Sequence, Set
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir import op, simd
-from spirula.ir.effects import ATOMICS, EFFECTS, TERMINATORS, UNKNOWN, WRITES
+from spirula.ir.effects import ATOMICS, CONSTRUCTS, EFFECTS, TERMINATORS, UNKNOWN, WRITES
 from spirula.passes import uniformity
 from spirula.passes.access import root, uses_by_root
-from spirula.passes.loops import falls_through
+from spirula.passes.limits import symbols_used
 from spirula.passes.simd import subgroups
 from spirula.passes.simd.plan import Plan
+from spirula.passes.simd.prepare import leaving_side
 from spirula.spirv.tables.enums import FunctionControl
 
 # A place where lanes meet: `Exit` or `Continue` with its construct, or None for the function's end.
@@ -35,21 +36,15 @@ def runs_lane_by_lane(callee: ir.Value) -> bool:
 
 
 def fault_check(instruction: ir.Instruction) -> int | None:
-    """If this is a branch that reports a fault and returns, the side that does not."""
-    if (
-        isinstance(instruction, ir.Construct)
-        and instruction.opcode == op.If
-        and not instruction.results
-    ):
-        for side, (region, other) in enumerate((instruction.regions, instruction.regions[::-1])):
-            *report, last = other.instructions
-            calls = (i.operands[0] for i in report if i.opcode == op.FunctionCall)
-            leaves = target_of(last) != (op.Exit, instruction) and not any(
-                i.regions for i in report
-            )
-            if leaves and falls_through(instruction, region) and any(map(runs_lane_by_lane, calls)):
-                return side
-    return None
+    """If this is a branch that reports a fault and leaves, the side that does not."""
+    side = leaving_side(instruction)
+    if side is None:
+        return None
+    *report, last = instruction.regions[side].instructions
+    if target_of(last) == (op.Exit, instruction) or any(i.regions for i in report):
+        return None
+    calls = (i.operands[0] for i in report if i.opcode == op.FunctionCall)
+    return 1 - side if any(map(runs_lane_by_lane, calls)) else None
 
 
 def _has_effect(instruction: ir.Instruction) -> bool:
@@ -57,17 +52,20 @@ def _has_effect(instruction: ir.Instruction) -> bool:
     if instruction.regions:
         inside = (i for region in instruction.regions for i in region.instructions)
         return fault_check(instruction) is None and any(map(_has_effect, inside))
-    if instruction.opcode in (op.Store, op.FillMemory):
+    callee = instruction.operands[0] if instruction.opcode == op.FunctionCall else None
+    if isinstance(callee, ir.Function):
+        functions = (symbol for symbol in symbols_used(callee) if isinstance(symbol, ir.Function))
+        return any(_writes(i) for function in functions for i in function.instructions())
+    return _writes(instruction)
+
+
+def _writes(instruction: ir.Instruction) -> bool:
+    """Whether the instruction itself changes anything but its function's variables."""
+    opcode = instruction.opcode
+    if opcode in (op.Store, op.FillMemory):
         return root(instruction.operands[0]).opcode != op.Variable
-    if instruction.opcode == op.FunctionCall and isinstance(
-        callee := instruction.operands[0], ir.Function
-    ):
-        return any(isinstance(p.type, ir.Pointer) for p in callee.parameters) or any(
-            map(_has_effect, callee.body.instructions)
-        )
-    return instruction.opcode not in TERMINATORS and bool(
-        EFFECTS.get(instruction.opcode, UNKNOWN) & WRITES
-    )
+    steers = opcode in TERMINATORS or opcode in CONSTRUCTS or opcode == op.FunctionCall
+    return not steers and bool(EFFECTS.get(opcode, UNKNOWN) & WRITES)
 
 
 def divergent(
@@ -148,12 +146,12 @@ class Survey:
                 return False
         return True
 
-    def _walk(self, block: ir.Block, open: list[Target]) -> None:
+    def _walk(self, block: ir.Block, around: list[Target]) -> None:
         for instruction in block.instructions:
             if instruction in self.early and fault_check(instruction) is not None:
                 continue
             if isinstance(instruction, ir.Construct):
-                inner: list[Target] = [*open, (op.Exit, instruction)]
+                inner: list[Target] = [*around, (op.Exit, instruction)]
                 if instruction.opcode == op.Loop:
                     inner.append((op.Continue, instruction))
                 elif any(map(self.varies, instruction.operands)):
@@ -165,7 +163,7 @@ class Survey:
                 self.jumps[target].append(instruction)
                 if self.varies(instruction):
                     self.gathering.add(target)
-                    self.leaking.update(open[open.index(target) + 1 :])
+                    self.leaking.update(around[around.index(target) + 1 :])
 
     def _find_interleaved(self, instructions: list[ir.Instruction]) -> None:
         """An array that is only ever accessed in elements of one size can be stored with the lanes

@@ -11,6 +11,8 @@ jump goes to the nearest place where some may be waiting:
                                        continue(x * x, k + 1)
 
 Everything that crosses a jump is in a variable, which `promote_variables` then removes.
+
+Where `emitter.retry` is set, an edge or a fault needs no mask: the code gives up instead.
 """
 
 from __future__ import annotations
@@ -20,11 +22,11 @@ from collections.abc import Mapping, Sequence
 from spirula import ir
 from spirula.ir import op
 from spirula.ir.effects import TERMINATORS
-from spirula.passes.loops import escapes, falls_through
+from spirula.passes.loops import escapes
 from spirula.passes.simd.lanes import Emitter, Lanes, Mask, Operand, line_of
 from spirula.passes.simd.operations import Caller, Operations
-from spirula.passes.simd.prepare import is_cheap
-from spirula.passes.simd.survey import Survey, fault_check, target_of
+from spirula.passes.simd.prepare import is_cheap, leaving_side
+from spirula.passes.simd.survey import Survey, Target, fault_check, target_of
 
 _MOST_BLENDED_BYTES = 4
 
@@ -43,19 +45,14 @@ class _Meeting:
         self,
         emitter: Emitter,
         survey: Survey,
-        key: tuple[int, ir.Construct] | None,
+        key: Target,
         values: Sequence[ir.Parameter],
         loops: int,
     ) -> None:
         self.gathers = key is None or key in survey.gathering
         self.leaks = key in survey.leaking
-        self.values = [
-            (
-                value,
-                emitter.variable(emitter.wide(value.type) if survey.varies(value) else value.type),
-            )
-            for value in values
-        ]
+        types = (emitter.wide(v.type) if survey.varies(v) else v.type for v in values)
+        self.values = list(zip(values, map(emitter.variable, types), strict=True))
         if self.leaks:
             self.arrived = emitter.variable(emitter.mask_type)
             self.full = emitter.variable(ir.boolean)
@@ -82,7 +79,7 @@ class _Vectorizer(Operations):
         emitter = self.emitter
         self.loops = 0
         end = _Meeting(emitter, self.survey, None, self.survey.results, 0)
-        self.meetings: dict[tuple[int, ir.Construct] | None, _Meeting] = {None: end}
+        self.meetings: dict[Target, _Meeting] = {None: end}
         self.stack = [end]
         self.region(emitter.begin(op.Scope), end, self.survey.function.body)
         return [emitter.load(variable.immediates[0], variable) for _, variable in end.values]
@@ -185,11 +182,10 @@ class _Vectorizer(Operations):
             self.insist(side, self.get(construct.operands[0]))
             return
         splits = construct.opcode == op.If and survey.varies(construct.operands[0])
-        if splits and len(survey.jumps[op.Exit, construct]) == 1 and not construct.results:
-            for side, region in enumerate(construct.regions):
-                if falls_through(construct, region):
-                    self.guard(construct, side)
-                    return
+        leaving = leaving_side(construct)
+        if splits and leaving is not None and len(survey.jumps[op.Exit, construct]) == 1:
+            self.guard(construct, 1 - leaving)
+            return
         meeting = self.open(op.Exit, construct, construct.results)
         self.expect(meeting)
         if splits:
