@@ -97,8 +97,14 @@ def test_logarithms_of_sums(device, ufunc):
 
 @each_float
 def test_exact_cases_are_exact(device, dtype):
-    base, exponent = grid(np.arange(-12, 13, dtype=dtype), np.arange(7, dtype=dtype))
-    assert_close(run(np.power, dtype, base, exponent), base**exponent, (base, exponent))
+    base, exponent = grid(np.arange(-300, 301, dtype=dtype), np.arange(54, dtype=dtype))
+    fits = abs(base.astype(float)) ** exponent < 2.0 ** np.finfo(dtype).nmant
+    base, exponent = base[fits], exponent[fits]
+    assert_close(
+        run(np.power, dtype, base, exponent),
+        base.astype(int) ** exponent.astype(int),
+        (base, exponent),
+    )
     small = np.arange(11, dtype=dtype)
     assert run(np.log10, dtype, (10 ** np.arange(11)).astype(dtype)).tolist() == small.tolist()
     assert run(np.log2, dtype, 2**small).tolist() == small.tolist()

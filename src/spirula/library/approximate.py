@@ -38,7 +38,10 @@ def powr(x: Real, y: Real, fmt: Format) -> Real:
 
 
 def pow(x: Real, y: Real, fmt: Format) -> Real:
-    return complete_power(powr(abs(x), y, fmt), x, y, fmt)
+    result = powr(abs(x), y, fmt)
+    if not (x > 0.0) & (result == result):
+        result = complete_power(result, x, y, fmt)
+    return result
 
 
 def sin(x: Real, fmt: Format) -> Real:

@@ -15,9 +15,13 @@ from spirula.library.formats import Format, polynomial, product_error, rough_rec
 
 # From here on, exp(-x) is far below half an ULP of 1 in every format.
 _SATURATED = 40.0
+# expm1(2 h) / 2 = h + h**2 P(h)
+_HALF_EXPM1 = {
+    width: tuple(c * 2 ** (len(row) - k) for k, c in enumerate(row)) for width, row in EXPM1.items()
+}
 
 
-def _power_of_two(shifted: Real, fmt: Format) -> Real:
+def power_of_two(shifted: Real, fmt: Format) -> Real:
     return (shifted.view(fmt.uint) << fmt.mantissa).view(fmt.real)
 
 
@@ -25,10 +29,10 @@ def scale(value: Real, shifted: Real, fmt: Format) -> Real:
     """`value * 2**k`. Where k is far out of range, `value` does not matter."""
     shift = fmt.rounder + fmt.bias
     k = shifted - shift
-    result = value * _power_of_two(shifted, fmt)
+    result = value * power_of_two(shifted, fmt)
     if abs(k) >= fmt.bias:
         half = k * 0.5 + shift
-        result = value * _power_of_two(half, fmt) * _power_of_two(shifted - half + shift, fmt)
+        result = value * power_of_two(half, fmt) * power_of_two(shifted - half + shift, fmt)
         result = np.inf if k > 1.5 * fmt.bias else 0.0 if k < -1.5 * fmt.bias else result
     return result
 
@@ -51,6 +55,8 @@ def exp_parts(high: Real, low: Real, fmt: Format) -> tuple[Real, Real]:
     high = k * -LN2[fmt.width][0] + high
     low = k * -LN2[fmt.width][1] + low
     r = high + low
+    if fmt.fused:
+        return _exp_reduced(r, fmt), shifted
     return 1.0 + (high + (r * r * polynomial(r, EXP[fmt.width]) + low)), shifted
 
 
@@ -66,7 +72,7 @@ def _exp_by_hardware(x: Real, fmt: Format) -> Real:
     place = intrinsic("cl.fclamp", fmt.real, x * (LOG2_E[32][0] / 253) + 126 / 253, 0.0, 1.0)
     shifted = place * 253.0 + (fmt.rounder + 1)
     r = fma(x, LOG2_E[32][1], fma(x, LOG2_E[32][0], (fmt.rounder + fmt.bias) - shifted))
-    return intrinsic("cl.native_exp2", fmt.real, r) * _power_of_two(shifted, fmt)
+    return intrinsic("cl.native_exp2", fmt.real, r) * power_of_two(shifted, fmt)
 
 
 def exp2(x: Real, fmt: Format) -> Real:
@@ -86,7 +92,7 @@ def exp10(x: Real, fmt: Format) -> Real:
 
 def _expm1_moderate(x: Real, fmt: Format) -> Real:
     r, shifted = _reduce(x, fmt)
-    power = _power_of_two(shifted, fmt)
+    power = power_of_two(shifted, fmt)
     return power * (r * r * polynomial(r, EXPM1[fmt.width]) + r) + (power - 1.0)
 
 
@@ -125,6 +131,11 @@ def tanh(x: Real, fmt: Format) -> Real:
         power = intrinsic("cl.native_exp2", fmt.real, size * 2.8853900817779268)
         far = rough_reciprocal(power + 1.0, fmt) * -2.0 + 1.0
         return np.copysign(near if size < 0.625 else far, x)
-    twice = size + size
-    t = _expm1_moderate(fmt.real(_SATURATED) if twice > _SATURATED else twice, fmt)
-    return np.copysign(t / (t + 2.0), x)
+    # expm1(2 size) / 2, worked in halves throughout. One piece of log(2) is enough, because the
+    # result depends less on r as k grows.
+    size = fmt.real(_SATURATED / 2) if size > _SATURATED / 2 else size
+    shifted = size * 2.8853900817779268 + (fmt.rounder + fmt.bias)
+    h = (shifted - (fmt.rounder + fmt.bias)) * -0.34657359027997264 + size
+    power = power_of_two(shifted, fmt)
+    t = power * (h * h * polynomial(h, _HALF_EXPM1[fmt.width]) + h) + (power * 0.5 - 0.5)
+    return np.copysign(t / (t + 1.0), x)

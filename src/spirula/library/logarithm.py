@@ -44,8 +44,9 @@ def _split(x: Real, fmt: Format) -> tuple[Real, Real]:
     """Where the logarithm is infinite or NaN, so is the exponent."""
     offset = fmt.rounder + fmt.bias
     exponent, f = split_normal(x, offset, fmt)
-    # Splitting again makes the branch long enough that GPU compilers jump over it.
-    if not (x >= fmt.tiny) & (x < np.inf):
+    # One comparison finds all but the positive normal numbers, as an infinity's exponent overflows.
+    if x.view(fmt.int) + (1 << fmt.mantissa) < 2 << fmt.mantissa:
+        # Splitting again makes the branch long enough that GPU compilers jump over it.
         special = np.inf if x == 0.0 else -x if x > 0.0 else np.nan
         offset = offset + fmt.mantissa if (x > 0.0) & (x < 1.0) else special
         exponent, f = split_normal(x * 2.0**fmt.mantissa, offset, fmt)
@@ -106,8 +107,9 @@ def log_parts(x: Real, fmt: Format) -> tuple[Real, Real]:
     square = s * s
     cube = square * s
     whole = exponent * LN2[fmt.width][0]
+    # Written as two different products, each of which can then be fused.
     high = s * 2.0 + whole
-    low = s * 2.0 + (whole - high) + (s_low * (square * 2.0 + 2.0) + exponent * LN2[fmt.width][1])
+    low = (whole - high) - s * -2.0 + (s_low * (square * 2.0 + 2.0) + exponent * LN2[fmt.width][1])
     if fmt.width == 32:
         low = cube * polynomial(square, LOG[32]) + low
     else:

@@ -10,20 +10,27 @@ import numpy as np
 
 from spirula.language import intrinsic
 from spirula.library import Integer, Real
-from spirula.library.exponential import exp_parts, scale
+from spirula.library.exponential import exp_parts, power_of_two, scale
 from spirula.library.formats import Format, less_product, product_error
 from spirula.library.logarithm import log_parts
 
 
-def _raise(size: Real, y: Real, y_low: Real, fmt: Format) -> Real:
-    """size ** (y + y_low), where `y_low` may be None. 1**inf and sizes of 0 or inf give NaN."""
+def _power_parts(size: Real, y: Real, y_low: Real, fmt: Format) -> tuple[Real, Real]:
+    """size ** (y + y_low) as the arguments of `scale`, where `y_low` may be None.
+
+    1**inf, and a size of 0 or inf, give NaN.
+    """
     high, low = log_parts(size, fmt)
     product = y * high
     low = y * low + product_error(y, high, product, fmt)
     if y_low is not None:
         low = y_low * high + low
-    value, shifted = exp_parts(product, low, fmt)
-    return scale(value, shifted, fmt)
+    return exp_parts(product, low, fmt)
+
+
+def _raise(size: Real, y: Real, y_low: Real, fmt: Format) -> Real:
+    value, shifted = _power_parts(size, y, y_low, fmt)
+    return _at_limits(scale(value, shifted, fmt), size, y)
 
 
 def _at_limits(result: Real, size: Real, y: Real) -> Real:
@@ -34,29 +41,33 @@ def _at_limits(result: Real, size: Real, y: Real) -> Real:
 
 
 def complete_power(result: Real, x: Real, y: Real, fmt: Format) -> Real:
-    """x ** y, given what exp(y * log|x|) gave."""
-    if (x.view(fmt.int) < 0) | (result != result):
-        whole, result = np.floor(y) == y, _at_limits(result, abs(x), y)
-        odd = whole & (np.floor(y * 0.5) * 2.0 != y)
-        result = -result if odd & (x.view(fmt.int) < 0) else result
-        result = np.nan if ~whole & (x < 0.0) & (x > -np.inf) else result
-        result = 1.0 if (y == 0.0) | (x == 1.0) | (x == -1.0) & (abs(y) == np.inf) else result
-    return result
+    """x ** y, given what exp(y * log|x|) gave. Only NaN and a negative x need this."""
+    whole, result = np.floor(y) == y, _at_limits(result, abs(x), y)
+    odd = whole & (np.floor(y * 0.5) * 2.0 != y)
+    result = -result if odd & (x.view(fmt.int) < 0) else result
+    result = np.nan if ~whole & (x < 0.0) & (x > -np.inf) else result
+    return 1.0 if (y == 0.0) | (x == 1.0) | (x == -1.0) & (abs(y) == np.inf) else result
 
 
 def pow(x: Real, y: Real, fmt: Format) -> Real:
-    return complete_power(_raise(abs(x), y, None, fmt), x, y, fmt)
+    value, shifted = _power_parts(abs(x), y, None, fmt)
+    result = value * power_of_two(shifted, fmt)
+    # With the sign of x, one unsigned comparison finds a negative x, a NaN and a k out of range.
+    k, sign = shifted - (fmt.rounder + fmt.bias), 1 << fmt.width - 1
+    if k.view(fmt.uint) & sign - 1 | x.view(fmt.uint) & sign >= fmt.real(fmt.bias).view(fmt.uint):
+        result = complete_power(scale(value, shifted, fmt), x, y, fmt)
+    return result
 
 
 def powr(x: Real, y: Real, fmt: Format) -> Real:
-    return _at_limits(_raise(x, y, None, fmt), abs(x), y) if x > -np.inf else np.nan
+    return np.nan if x < 0.0 else _raise(abs(x), y, None, fmt)
 
 
 def pown(x: Real, n: Integer, fmt: Format) -> Real:
     # float32 cannot hold every n.
     rest = n & 255 if abs(fmt.real(n)) >= 2.0**fmt.mantissa else 0
     y = fmt.real(n - rest)
-    result = _at_limits(_raise(abs(x), y, fmt.real(rest), fmt), abs(x), y)
+    result = _raise(abs(x), y, fmt.real(rest), fmt)
     return 1.0 if n == 0 else np.copysign(result, x) if n & 1 else result
 
 
@@ -64,7 +75,6 @@ def rootn(x: Real, n: Integer, fmt: Format) -> Real:
     degree = fmt.real(n)
     y = 1.0 / degree
     result = _raise(abs(x), y, less_product(1.0, y, degree, fmt) * y, fmt)
-    result = _at_limits(result, abs(x), y)
     return np.copysign(result, x) if n & 1 else np.nan if (n == 0) | (x < 0.0) else result
 
 
