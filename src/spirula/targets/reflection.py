@@ -49,7 +49,7 @@ def reflect_spirv(code: bytes) -> dict[str, Any]:
     notes = (i.operands[0] for i in module.instructions if i.opcode == op.SourceExtension)
     if text := "".join(note.removeprefix(_MARK) for note in notes if note.startswith(_MARK)):
         try:
-            ours = json.loads(text)
+            ours: dict[str, Any] = json.loads(text)
             pairs = zip(found["entry_points"], ours["entry_points"], strict=True)
             return found | ours | {"entry_points": [own | noted for own, noted in pairs]}
         except (ValueError, TypeError, KeyError, RecursionError) as error:
@@ -72,7 +72,7 @@ def _argument(argument: Argument) -> dict[str, Any]:
 def _entry_point(interface: Interface) -> dict[str, Any]:
     in_buffer = interface.home == "buffer"
     buffer = {"name": "arguments", "set": 0, "binding": 0, "kind": "storage_buffer"}
-    entry = {
+    entry: dict[str, Any] = {
         "name": interface.name,
         "stage": interface.stage,
         "group": interface.group and list(interface.group),

@@ -246,6 +246,10 @@ def test_deferred_checks_keep_negative_indices_and_faults(gpu):
     starts, columns = np.arange(0, 303, 3, np.int32), random.integers(-50, 50, 300)
     code = run(sparse, starts, columns, floats(50), floats(100), grid=100, device=gpu)
     assert any(i.opcode == ir.cl.u_min for i in code.instructions)
+    starts[0] = -4
+    run(sparse, starts, columns, floats(50), floats(100), grid=100, device=gpu)
+    with pytest.raises(IndexError, match="299"):
+        sp.kernel(sparse)(starts, columns[:-1], floats(50), floats(100), grid=100, device=gpu)
     columns[77] = 50
     with pytest.raises(IndexError, match="50"):
         sp.kernel(sparse)(starts, columns, floats(50), floats(100), grid=100, device=gpu)

@@ -2,10 +2,13 @@
 
 A branch between two loads keeps the second from starting early. So up to the first write, an index
 is only clamped, and a flag notes whether any was negative or too large. If one was, the work-item
-has changed nothing yet, and starts again in a copy of the kernel that checks as usual.
+has changed nothing yet, and starts again in a copy of the kernel that checks as usual. For an index
+that is a loop's counter, the loop's bounds are clamped instead.
 """
 
 from __future__ import annotations
+
+from typing import cast
 
 from spirula import ir
 from spirula.ir import cl, op
@@ -44,17 +47,51 @@ def defer_checks(kernel: Kernel) -> bool:
         test.exit_if(test.load(ir.boolean, doubt), fast)
         block.instructions[position:position] = test.block.instructions
 
-    def clamp(at: ir.Builder, old: ir.Instruction) -> ir.Value:
-        if old not in prefix.indices:
-            return old
-        index, length = old.operands
-        outside = at.compare(op.UGreaterThanEqual, index, length)
-        at.store(doubt, at.binary(op.LogicalOr, at.load(ir.boolean, doubt), outside))
-        return at.binary(cl.u_min, index, at.binary(op.ISub, length, 1))
-
     fast.regions, function.blocks = [function.body], [builder.block]
-    rewrite(function, {op.Index: clamp})
+    clamper = _Clamper(doubt, set(prefix.indices))
+    rewrite(function, {op.Loop: clamper.loop})
+    rewrite(function, {op.Index: clamper.index})
     return True
+
+
+class _Clamper:
+    def __init__(self, doubt: ir.Value, indices: set[ir.Instruction]) -> None:
+        self.doubt = doubt
+        self.indices = indices
+        self.hoisted: set[ir.Instruction] = set()
+
+    def note(self, builder: ir.Builder, outside: ir.Value) -> None:
+        so_far = builder.load(ir.boolean, self.doubt)
+        builder.store(self.doubt, builder.binary(op.LogicalOr, so_far, outside))
+
+    def loop(self, builder: ir.Builder, loop: ir.Instruction) -> ir.Value:
+        (body,), bounds = loop.regions, counted(loop)
+        if bounds is None:
+            return loop
+        start, stop = bounds.start, bounds.stop
+        for check in body.instructions:
+            if check in self.indices and check.operands[0] is bounds.counter:
+                length = check.operands[1]
+                if not isinstance(length, ir.Instruction):
+                    self.hoisted.add(check)
+                    start = builder.binary(cl.s_max, bounds.start, 0)
+                    stop = builder.binary(cl.s_min, stop, length)
+        if start is not bounds.start or stop is not bounds.stop:
+            self.note(builder, builder.compare(op.INotEqual, start, bounds.start))
+            self.note(builder, builder.compare(op.INotEqual, stop, bounds.stop))
+            pairs = zip(body.parameters, loop.operands, strict=True)
+            loop.operands = tuple(start if p is bounds.counter else value for p, value in pairs)
+            cast(ir.Instruction, bounds.guard.operands[0]).operands = bounds.counter, stop
+        return loop
+
+    def index(self, builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+        index, length = old.operands
+        if old not in self.indices:
+            return old
+        if old in self.hoisted:
+            return index
+        self.note(builder, builder.compare(op.UGreaterThanEqual, index, length))
+        return builder.binary(cl.u_min, index, builder.binary(op.ISub, length, 1))
 
 
 def _length_source(index: ir.Instruction) -> str:
