@@ -70,6 +70,7 @@ MISTAKES = [
     ("x[i] = math.sqrt(x)", "np.sqrt"),
     ("x[i] = x[i] * 1j", ".real"),
     ("x[image[i]] = 1", "a[indices[k]]"),
+    ("v = x[:2].copy()\n    w = v if i else v * 2\n    v[0] = 5\n    x[:2] = w", "`.copy()`"),
     ("frozen[i] = 1", ".copy()"),
     ("packed[0]['count'] += 1", "align=True"),
     ("x[i] = packed[i]['cont']", "Its fields are tag, count"),

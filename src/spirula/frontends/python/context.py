@@ -169,6 +169,8 @@ class Context:
         self.tables: dict[Any, ir.Global] = {}
         self.indices: dict[tuple[ir.Value, ir.Value], tuple[ir.Block, ir.Value]] = {}
         self.written: list[Root] = []
+        # New arrays that a variable holds a copy of, where in Python it would share them.
+        self.copied: set[Root] = set()
         self.updates: dict[Root, set[Any]] = {}
         self.mutations: list[tuple[Origin, list[Origin], Location | None]] = []
 

@@ -148,6 +148,7 @@ class _Vector(Form):
         if isinstance(value, Vector):
             items = value.items.flat
         elif isinstance(value, View):
+            context.copied.update(root for root in value.roots if root.serial)
             places = (views.subscript(context, value, index, True) for index in np.ndindex(shape))
             items = [views.load(context, place) for place in places]
         return [part for item in items for part in as_number(context, item, kind).parts]

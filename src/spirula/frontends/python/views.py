@@ -331,6 +331,11 @@ def note_write(context: Context, view: View) -> None:
             raise context.error(
                 f"`{root.name}` is read-only", "Pass a writable array, such as its `.copy()`."
             )
+        if root in context.copied:
+            raise context.error(
+                "this changes an array in place, which on some paths has another name",
+                "Give that name a `.copy()` of it.",
+            )
         context.written.append(root)
 
 
