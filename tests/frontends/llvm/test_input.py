@@ -65,6 +65,11 @@ def test_deep_types_are_refused(depth, error):
         ("%x = alloca i8, i64 %id", "", "length is not a constant"),
         ("%x = call i64 @llvm.readcyclecounter()", "", "llvm.readcyclecounter"),
         ("%x = call i32 @_Z3dotv()", "declare i32 @_Z3dotv()", "wrong arguments"),
+        (
+            "%x = call i64 @_Z12get_local_idj(ptr null)",
+            "declare i64 @_Z12get_local_idj(ptr)",
+            "axis",
+        ),
     ],
 )
 def test_refusals_name_the_function_and_the_cause(body, rest, message):

@@ -45,6 +45,8 @@ def position(
 
     if not isinstance(type.scalar, ir.Int):
         raise CompileError(f"a built-in variable is read as {type}")
+    if isinstance(axis, ir.Value) and not isinstance(axis.type, ir.Int):
+        raise CompileError(f"an axis must be an integer, not {axis.type}")
     if isinstance(axis, int | ir.Constant):
         first = axis if isinstance(axis, int) else axis.bits
         return bits.from_lanes(builder, [component(first + k) for k in range(type.lanes)])
