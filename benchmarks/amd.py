@@ -19,6 +19,7 @@ from conformance import amber_scripts
 from conformance.spirv_files import indexed, spread
 from scripts import tools
 from spirula.targets.amdgpu import statistics
+from spirula.worker import isolated
 from tests.backends.llvm.support import load
 from tests.graphics import radv
 from tests.graphics.driver import shader_of
@@ -65,12 +66,16 @@ def summary(shaders, milliseconds):
     }
 
 
+def processor_seconds():
+    return time.process_time() + isolated(time.process_time)
+
+
 def measure(shaders, state, options):
     module = sp.load(*(shader.spirv for shader in shaders))
     entry = None if state else shaders[0].entry["name"]
-    start = time.perf_counter()
+    start = processor_seconds()
     program = module.build(options.chip, wave=options.wave, state=state, entry=entry)
-    milliseconds = 1e3 * (time.perf_counter() - start)
+    milliseconds = 1e3 * (processor_seconds() - start)
     rows = [{**row, "vgprs": allotted(row["vgprs"], options.wave)} for row in statistics(program)]
     return summary(rows, milliseconds)
 
@@ -103,7 +108,7 @@ def compare(title, cases, options):
         [compiler, *(geometric_mean(rows[name][key] for name in names) for key in (*FIGURES, "ms"))]
         for compiler, rows in results.items()
     ]
-    print_table(["", *(heading for heading, _ in FIGURES.values()), "Compile, ms"], means)
+    print_table(["", *(heading for heading, _ in FIGURES.values()), "Compile, ms of CPU"], means)
 
 
 def main():

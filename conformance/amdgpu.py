@@ -1,8 +1,8 @@
 """piglit's programs for AMD's chips and as PTX, Amber's scripts on the model, graphics shaders.
 
 A program counts if it compiles for `vulkan`. Each is compared with clang's object on one chip, and
-run on one model, both taken in turn. `python -m conformance.amdgpu [SAMPLE]` runs piglit alone, and by
-default all of it, where the whole conformance run takes a sample.
+run on one model, both taken in turn. The whole conformance run takes a sample of piglit;
+`python -m conformance.amdgpu [SAMPLE]` runs piglit alone, and by default all of it.
 """
 
 import math

@@ -123,6 +123,18 @@ layout(binding = 0) coherent buffer Counts { int count; };"""
     assert text.index(wait) < re.search("buffer_load.* glc", text).start() < text.index(" done")
 
 
+def test_descriptors_in_a_heap_are_as_far_apart_as_they_are_long():
+    more = """#extension GL_EXT_descriptor_heap : require
+#extension GL_EXT_nonuniform_qualifier : require
+layout(descriptor_heap) uniform texture2D pictures[];
+layout(descriptor_heap) uniform sampler samplers[];
+layout(descriptor_heap) buffer Rows { vec4 first; } rows[];"""
+    body = "result = texture(sampler2D(pictures[3], samplers[5]), color.xy) + rows[2].first;"
+    text = assembly(load("frag", frag(body, more)), "gfx1100")
+    offsets = re.findall(r"s_add\w+ .*, (0x\w+|\d+)\n", text)
+    assert {int(offset, 0) for offset in offsets} == {3 * 32, 5 * 16, 2 * 16}
+
+
 def test_a_second_source_of_blending_follows_the_colour():
     text = assembly(load("frag", BLENDING), "gfx1030", state={"color_formats": ["R32_SFLOAT"]})
     assert re.findall(r"exp (mrt\d) v\d+, off", text) == ["mrt0", "mrt1"]

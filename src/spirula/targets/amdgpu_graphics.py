@@ -19,18 +19,17 @@ from spirula.ir import op
 from spirula.ir.interface import Options, Program
 from spirula.ir.rewrite import rewrite
 from spirula.passes import robust
-from spirula.passes.graphics import fragment, interface, linking
+from spirula.passes.graphics import fragment, heaps, interface, linking
 from spirula.passes.graphics.hardware import RINGS, Shader, Target
 from spirula.passes.graphics.pipeline import build_hardware_shaders
 from spirula.passes.graphics.resources import Layout
 from spirula.passes.graphics.state import read_state
 from spirula.passes.type_mapping import move_spaces
-from spirula.spirv.tables.enums import BuiltIn, Decoration, StorageClass
+from spirula.spirv.tables.enums import StorageClass
 from spirula.targets import amdgpu, library, pipeline
 from spirula.targets.pipeline import Pass
 
 _SPI_PS_INPUT_ENA = 0x286CC
-_HEAPS = ((BuiltIn.ResourceHeapEXT,), (BuiltIn.SamplerHeapEXT,))
 
 
 def build(module: ir.Module, options: Options, chip: Chip) -> Program:
@@ -43,7 +42,9 @@ def build(module: ir.Module, options: Options, chip: Chip) -> Program:
         bool(options.extra.get("robust")),
         state,
     )
-    pipeline.run(module, options, (linking.check_stages, _refuse_heaps, "specialize.specialize"))
+    pipeline.run(
+        module, options, (linking.check_stages, heaps.address_heaps, "specialize.specialize")
+    )
     layout = Layout(module, state)
     pipeline.run(module, options, _lower_stages(options))
     shaders = build_hardware_shaders(module, target, layout)
@@ -79,11 +80,6 @@ def _require_ngg(chip: Chip) -> None:
         )
     if not chip.has_graphics:
         raise CompileError(f"graphics stages are not supported on {chip.name}", hint=hint)
-
-
-def _refuse_heaps(module: ir.Module) -> None:
-    if any(variable.decorations.get(Decoration.BuiltIn) in _HEAPS for variable in module.globals):
-        raise CompileError("descriptor heaps (SPV_EXT_descriptor_heap) are not supported")
 
 
 def _drop_remarks(module: ir.Module) -> None:

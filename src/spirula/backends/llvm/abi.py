@@ -63,7 +63,8 @@ class ABI:
 
     def opaque_type(self, writer: Writer, type: ir.Type) -> str:
         """The LLVM type of an image, a sampler or the like."""
-        raise CompileError(f"{self.name} has no type {type}")
+        kind = opcode_name(type.opcode) if isinstance(type, ir.Opaque) else "TypeImage"
+        raise CompileError(f"{kind} is not supported on {self.name}")
 
     def expression(self, writer: Writer, value: ir.Value) -> str:
         """An operand that is none of LLVM's constants."""

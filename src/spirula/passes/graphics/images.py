@@ -35,6 +35,7 @@ from spirula.spirv.grammar import enumerant_name
 from spirula.spirv.tables.enums import Dim, ImageOperands
 
 IMAGE_BYTES = 32
+_SHORT_DESCRIPTOR_BYTES = 16  # Of a buffer or a sampler.
 
 _1D, _2D, _3D = range(3)  # `Dim`'s first three, whose names are no identifiers.
 _RANKS = {_1D: 1, _2D: 2, _3D: 3, Dim.Cube: 3, Dim.Buffer: 1, Dim.SubpassData: 2, Dim.Rect: 2}
@@ -66,6 +67,16 @@ def innermost(type: ir.Type) -> ir.Type:
     while isinstance(type, ir.Array):
         type = type.element
     return type
+
+
+def descriptor_bytes(type: ir.Type, planes: int = 1) -> int:
+    is_combined = isinstance(type, ir.Opaque) and type.opcode == op.TypeSampledImage
+    image = type.parameters[0] if isinstance(type, ir.Opaque) and is_combined else type
+    if isinstance(image, ir.Image) and image.dim != Dim.Buffer:
+        return IMAGE_BYTES * planes + _SHORT_DESCRIPTOR_BYTES * is_combined
+    if isinstance(image, ir.Opaque) and image.opcode not in (op.TypeSampler, op.TypeBufferEXT):
+        raise CompileError(f"a descriptor of {opcode_name(image.opcode)} is not supported")
+    return _SHORT_DESCRIPTOR_BYTES
 
 
 def _image_type(type: ir.Type) -> ir.Image:

@@ -13,19 +13,19 @@ from typing import Any, NamedTuple
 from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir import amd, cl, op
-from spirula.ir.effects import opcode_name
 from spirula.ir.rewrite import Rule, rewrite, substitute
 from spirula.passes.access import root
 from spirula.passes.coherence import MARKS
 from spirula.passes.descriptors import is_read_only
 from spirula.passes.graphics.hardware import TABLE, Shader, load_descriptor, step
-from spirula.passes.graphics.images import IMAGE_BYTES, Images, innermost
+from spirula.passes.graphics.heaps import heap_register
+from spirula.passes.graphics.images import Images, descriptor_bytes, innermost
 from spirula.passes.graphics.linking import Stage
 from spirula.passes.graphics.state import State
-from spirula.spirv.tables.enums import Decoration, Dim, StorageClass
+from spirula.spirv.tables.enums import Decoration, StorageClass
 
 _BUFFER_POINTER = ir.Pointer(StorageClass.StorageBuffer)
-_DESCRIPTOR_BYTES = 16  # Of a buffer or a sampler.
+_HEAP_POINTER = ir.Pointer(StorageClass.UniformConstant)
 # The room that an array of descriptors with no length gets.
 _OPEN_LENGTH = 1024
 _MOST_PUSHED_WORDS = 12
@@ -53,13 +53,7 @@ def _shape(variable: ir.Global, planes: int) -> tuple[int, tuple[int, ...]]:
     while isinstance(type, ir.Array):
         lengths.append(type.length if isinstance(type.length, int) else _OPEN_LENGTH)
         type = type.element
-    is_combined = isinstance(type, ir.Opaque) and type.opcode == op.TypeSampledImage
-    image = type.parameters[0] if isinstance(type, ir.Opaque) and is_combined else type
-    if isinstance(image, ir.Image) and image.dim != Dim.Buffer:
-        return IMAGE_BYTES * planes + _DESCRIPTOR_BYTES * is_combined, tuple(lengths)
-    if isinstance(image, ir.Opaque) and image.opcode != op.TypeSampler:
-        raise CompileError(f"a descriptor of {opcode_name(image.opcode)} is not supported")
-    return _DESCRIPTOR_BYTES, tuple(lengths)
+    return descriptor_bytes(type, planes), tuple(lengths)
 
 
 class Layout:
@@ -101,6 +95,11 @@ def lower_resources(layout: Layout, shader: Shader, stage: Stage) -> None:
     _lower_push_constants(shader, stage.function)
 
 
+def _buffer(builder: ir.Builder, descriptor_address: ir.Value) -> ir.Value:
+    descriptor = load_descriptor(builder, descriptor_address, 0)
+    return builder.append(amd.BUFFER_POINTER, _BUFFER_POINTER, (descriptor,))
+
+
 class _Resources:
     def __init__(self, layout: Layout, shader: Shader) -> None:
         self.layout, self.shader = layout, shader
@@ -115,11 +114,18 @@ class _Resources:
         variables = [variable for variable in used if variable in self.layout.bindings]
         self.paths = {variable: (variable, ()) for variable in variables}
         start = ir.Builder(ir.Block())
-        substitute(function.blocks, {v: self.pointer(start, v, ()) for v in variables})
+        replaced: dict[ir.Value, ir.Value] = {v: self.pointer(start, v, ()) for v in variables}
+        for variable in used:
+            if register := heap_register(variable):
+                replaced[variable] = start.bitcast(
+                    self.shader.user_data(register, TABLE), variable.type
+                )
+        substitute(function.blocks, replaced)
         rules: dict[int, Rule] = {
             **self.images.rules,
             op.AccessChain: self.chain,
             op.CopyObject: lambda _, old: old.operands[0],
+            op.BufferPointerEXT: lambda b, old: _buffer(b, b.bitcast(old.operands[0], TABLE)),
             op.ArrayLength: self.length,
             op.Load: self.load,
         }
@@ -147,9 +153,7 @@ class _Resources:
         """What stands for a pointer to a buffer, or to an image or sampler."""
         address = self.descriptor(builder, variable, indices)
         if variable.type.space == StorageClass.StorageBuffer:
-            made = builder.append(
-                amd.BUFFER_POINTER, _BUFFER_POINTER, (load_descriptor(builder, address, 0),)
-            )
+            made = _buffer(builder, address)
         else:
             made = builder.append(op.CopyObject, TABLE, (address,))
         self.paths[made] = variable, indices
@@ -173,9 +177,12 @@ class _Resources:
 
     def length(self, builder: ir.Builder, old: ir.Instruction) -> ir.Value:
         offset, stride = old.immediates
-        descriptor = load_descriptor(
-            builder, self.descriptor(builder, *self.path(old.operands[0], old)), 0
-        )
+        (pointer,) = old.operands
+        if not (isinstance(pointer, ir.Instruction) and pointer.opcode == amd.BUFFER_POINTER):
+            raise CompileError(
+                "the length of a buffer that is selected is not supported", old.location
+            )
+        (descriptor,) = pointer.operands
         size = builder.binary(cl.u_sub_sat, builder.extract(descriptor, 2), offset)
         return builder.resize(builder.binary(op.UDiv, size, stride), old.type, signed=False)
 
@@ -183,6 +190,8 @@ class _Resources:
         (pointer,) = old.operands
         if pointer.type is TABLE and pointer in self.paths:
             return self.handle(builder, pointer, old.type)
+        if pointer.type is _HEAP_POINTER and isinstance(old.type, ir.Image | ir.Opaque):
+            return builder.append(op.Bitcast, old.type, (builder.bitcast(pointer, TABLE),))
         variable, _ = self.paths.get(root(pointer), (None, ()))
         if variable and variable.constant and not old.flags & ir.VOLATILE:
             old.flags |= ir.INVARIANT
