@@ -27,9 +27,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 each_float = pytest.mark.parametrize("dtype", FLOATS)
 
 
-@each_float
-@pytest.mark.parametrize("name", accuracy.FUNCTIONS)
-def test_error_is_within_opencl_bounds(device, name, dtype):
+@pytest.mark.parametrize(("turn", "name"), list(enumerate(accuracy.FUNCTIONS)))
+def test_error_is_within_opencl_bounds(device, turn, name):
+    # `cpu` and the GPU share out the dtypes. benchmarks/accuracy.py takes every combination.
+    dtype = FLOATS[(turn + (device.name == "cpu")) % 2]
     error, arguments = accuracy.largest_error(name, dtype, device.name, 20_000, 100)
     assert error <= (accuracy.FUNCTIONS[name].bound or 8), arguments
 
