@@ -25,7 +25,10 @@ def check(python):
         def run(*command):
             subprocess.run(command, cwd=scratch, env=environment, check=True)
 
-        pip, url = (programs / "python", "-m", "pip", "--quiet"), f"git+{ROOT.as_uri()}"
+        pip, url = (
+            (programs / "python", "-m", "pip", "--quiet"),
+            f"git+file://localhost{ROOT.as_uri().removeprefix('file://')}",
+        )
         run(python, "-m", "venv", "environment")
         run(*pip, "wheel", "--no-deps", url)
         (wheel,) = Path(scratch).glob("spirula-*-py3-none-any.whl")

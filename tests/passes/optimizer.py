@@ -27,6 +27,7 @@ def optimize_small_launches(monkeypatch):
     monkeypatch.setattr(compute, "_RESTRUCTURE_FROM", 1)
     monkeypatch.setattr(compute, "_PRIVATIZE_FROM", 1)
     monkeypatch.setattr(cost, "_FEW_THREADS", 1)
+    monkeypatch.setattr(cost, "_COMPILING", 0)
 
 
 class Code:

@@ -2,7 +2,7 @@
 
 In a clock, a core serves one cache line to a subgroup, issues a few instructions and gets a few
 bytes from memory, so the slowest of these sets the time. Each thread also costs a start. A larger
-tile shares loads and starts, but leaves fewer threads, and must win clearly.
+tile shares loads and starts, but leaves fewer threads and more code to compile, and must win clearly.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from spirula.spirv.tables.enums import BuiltIn
 
 Pair = tuple[int, int]
 
-_TILES = ((1, 1), (2, 1), (4, 1), (1, 4), (2, 2), (8, 1), (16, 1), (4, 4), (4, 8))
+_TILES = ((1, 1), (2, 1), (4, 1), (1, 4), (2, 2), (8, 1), (16, 1), (4, 2), (4, 4), (4, 8))
 _GROUPS = ((32, 8), (8, 32), (1, 256))
 _LANES = 32
 _LINE = 128
@@ -34,7 +34,8 @@ _UNHIDDEN = 0.5  # The share of the time for cache lines that overlaps with noth
 _CLEAR_WIN = 0.88
 _NEARLY = 0.95
 _FEW_THREADS = 1 << 15  # So few that a large GPU runs at half its speed.
-_MOST_CODE = 8000
+_COMPILING = 1 << 13  # Clocks a launch to compile an instruction, over some 20,000 launches.
+_MOST_CODE = 5000
 _MOST_CARRIED = 80
 _UNKNOWN_TURNS = 8
 _MATHS_FUNCTION = 12
@@ -68,7 +69,11 @@ def choose(kernel: Kernel, function: ir.Function, may_merge: bool) -> Plan:
         for group in groups
     }
     items = math.prod(kernel.grid)
-    slowed = {(t, g): c * (1 + _FEW_THREADS * math.prod(t) / items) for (t, g), c in costs.items()}
+    slowed = {
+        (tile, group): cost * (1 + _FEW_THREADS * math.prod(tile) / items)
+        + _COMPILING * _copies(model.written, tile) / items
+        for (tile, group), cost in costs.items()
+    }
     tile, group = _simplest(slowed)
     if (tile, group) != _simplest(costs):
         kernel.assume(f"grid[0] * grid[1] * grid[2] < {16 * items}")
@@ -99,7 +104,7 @@ class _Model:
         self.streams: dict[Any, _Stream] = {}
         # For each pair "differs along x, along y": instructions run, written, and values carried.
         self.issued: dict[tuple[bool, ...], float] = {}
-        self.written: dict[tuple[bool, ...], int] = {}
+        self.written: dict[tuple[bool, ...], float] = {}
         self.carried: dict[tuple[bool, ...], int] = {}
         # Work-items that loop for different times would only keep each other waiting in a tile.
         self.uneven = False
@@ -119,13 +124,13 @@ class _Model:
         for instruction in block.instructions:
             opcode = instruction.opcode
             axes = (True, True) if apart else self.axes(instruction, *instruction.operands)
-            self.written[axes] = self.written.get(axes, 0) + 1
+            # Integer arithmetic mostly makes addresses, which a tile shares.
+            share = 0.25 if instruction.flags & ir.NO_SIGNED_WRAP or opcode == op.PtrAdd else 1
+            self.written[axes] = self.written.get(axes, 0) + share
             if opcode in (op.Load, op.Store) or opcode in ATOMICS:
                 self.access(instruction, block, weight, apart)
             elif opcode not in _FREE:
-                # Integer arithmetic mostly makes addresses, which a tile shares.
-                work = 0.25 if instruction.flags & ir.NO_SIGNED_WRAP else 1
-                work = _MATHS_FUNCTION if ir.cl.acos <= opcode <= ir.cl.tgamma else work
+                work = _MATHS_FUNCTION if ir.cl.acos <= opcode <= ir.cl.tgamma else share
                 self.issued[axes] = self.issued.get(axes, 0) + work * weight
             turns = self.turns(instruction) if opcode == op.Loop else 1
             self.uneven |= opcode == op.Loop and any(self.axes(instruction))
