@@ -2,7 +2,8 @@
 
 In a clock, a core serves one cache line to a subgroup, issues a few instructions and gets a few
 bytes from memory, so the slowest of these sets the time. Each thread also costs a start. A larger
-tile shares loads and starts, but leaves fewer threads and more code to compile, and must win clearly.
+tile shares loads and starts, but leaves fewer threads and more code to compile, so it
+must win clearly.
 """
 
 from __future__ import annotations
@@ -53,7 +54,7 @@ class _Stream(NamedTuple):
     weight: float
     size: int
     steps: tuple[int | None, ...]  # Bytes between neighbouring work-items; None if irregular.
-    aligned: bool
+    alignment: int  # Of the start of each row.
     is_store: bool
     offsets: set[int]
 
@@ -168,19 +169,15 @@ class _Model:
         key = access if apart else (block, root, is_store, variable_part(add(offset, known, -1)))
         if key not in self.streams:
             size = ir.accessed_type(access).size
-            whole_rows = all(
-                kernel.example(table.meanings[a]) * c % _WIDEST == 0
-                for monomial, c in offset.items()
-                for a in monomial
-                if a < 0
+            rows = (
+                coefficient * kernel.example(table.meanings[monomial[0]])
+                for monomial, coefficient in offset.items()
+                if monomial and monomial[0] < 0
             )
-            alignment = (
-                root.decorations.get("alignment", 1) if isinstance(root, ir.Parameter) else 1
-            )
-            aligned = (
-                whole_rows and alignment >= _WIDEST and not apart and access.opcode not in ATOMICS
-            )
-            self.streams[key] = _Stream(weight, size, tuple(steps), aligned, is_store, set())
+            alignment = size
+            if isinstance(root, ir.Parameter) and not apart and access.opcode not in ATOMICS:
+                alignment = math.gcd(_WIDEST, root.decorations.get("alignment", 1), *rows)
+            self.streams[key] = _Stream(weight, size, tuple(steps), alignment, is_store, set())
         self.streams[key].offsets.add(kernel.evaluate(table, known))
 
     def fits(self, tile: Pair, grid: tuple[int, ...]) -> bool:
@@ -219,7 +216,7 @@ def _instructions(stream: _Stream, tile: Pair) -> tuple[float, float]:
             repeats *= size
         else:
             offsets = {offset + k * step for offset in offsets for k in range(size)}
-    width = _WIDEST if stream.aligned else stream.size
+    width = stream.alignment
     for step, size in zip(stream.steps, tile, strict=True):
         width = math.gcd(width, (step or 0) * size)
     width = max(width, stream.size)
