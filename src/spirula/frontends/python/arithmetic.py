@@ -21,6 +21,7 @@ from spirula.frontends.python.kinds import (
     FLOAT32,
     FLOAT64,
     INT,
+    UINT64,
     Kind,
     Promotion,
 )
@@ -223,11 +224,8 @@ def _compare_integers(
             kind = context.types.holding(kind, operand.kind.lowest, operand.kind.highest)
         elif not kind.lowest <= int(operand) <= kind.highest:
             return result.cls(compare(0, int(operand)) if position else compare(int(operand), 0))
-    if (
-        all(k.category != "u" or k.highest <= INT.highest for k in kinds)
-        or not any(type(value) is Number and value.kind.category == "i" for value in operands)
-        or not all(type(value) is Number for value in operands)
-    ):
+    signed = any(type(value) is Number and value.kind.category == "i" for value in operands)
+    if not (signed and any(getattr(value, "kind", None) is UINT64 for value in operands)):
         first, second = (as_number(context, value, kind).value for value in operands)
         return Number(result, builder.compare(_OPCODES[ufunc][kind.category], first, second))
     # One is a uint64 and the other is signed.

@@ -129,7 +129,7 @@ def _call_other(
             return _make_named_tuple(context, function, arguments, keywords)
     owner = getattr(function, "__self__", None)
     module = getattr(function, "__module__", None) or type(owner).__module__
-    if hint := _IMPURE.get(module.lstrip("_").removesuffix(".mtrand").removesuffix("._generator")):
+    if hint := _IMPURE.get(".".join(module.lstrip("_").split(".")[:2])):
         raise context.error(f"`{function.__name__}` cannot be called in a kernel", hint)
     if module.partition(".")[0] in _PURE_MODULES or function in _PURE_BUILTINS:
         from spirula.frontends.python import prelude
@@ -141,6 +141,13 @@ def _call_other(
         return _evaluate(context, function, arguments, keywords)
     if type(function) is FunctionType:
         return _call_helper(context, function, arguments, keywords)
+    return _call_object(context, function, arguments, keywords)
+
+
+def _call_object(
+    context: Context, function: Any, arguments: Sequence[Value], keywords: dict[str, Value]
+) -> Value:
+    """Calls the function that another callable stands for."""
     take = functools.partial(_attribute, context, function)
     if isinstance(function, functools.partial):
         given = {
@@ -216,6 +223,8 @@ def _evaluate(
         result = function(*positional, **named)
     except (ArithmeticError, ValueError, TypeError, LookupError) as error:
         raise context.error(f"`{function.__name__}` fails: {error}") from None
+    if result is None:
+        raise context.error(f"`{function.__name__}` cannot be called in a kernel")
     if isinstance(result, np.ndarray) and result.size > 4096:
         raise context.error("this array is too long to make in a kernel", "Make it a global.")
     return adopt(context, result)

@@ -157,8 +157,7 @@ class Context:
         # Loops: the positions in unrolled ones, and what earlier walks of each found out.
         self.iteration: tuple[int, ...] = ()
         self.unrolled: set[Any] = set()
-        self.samples: dict[Any, dict[str, tuple[Value]]] = {}
-        self.narrowed_entries: dict[Any, dict[str, Value]] = {}
+        self.loop_memory: dict[Any, dict[str, dict[str, Value]]] = {}
         self.spans_asked = 0
         self.retyped = False
         self.narrowed: dict[ir.Value, Kind] = {}

@@ -13,22 +13,17 @@ from typing import Any, cast
 
 from spirula import ir
 from spirula.frontends.python import subscripts, variables, views
+from spirula.frontends.python.carrying import Carried, close_cycles, on_entry, retype
 from spirula.frontends.python.context import MOST_UNROLLED, Context, NeedsConstant, translates
 from spirula.frontends.python.expressions import condition
-from spirula.frontends.python.forms import Form, link, span, unify
-from spirula.frontends.python.kinds import INT, Kind
+from spirula.frontends.python.forms import Form
+from spirula.frontends.python.kinds import INT
 from spirula.frontends.python.merging import Join, begin_scope
 from spirula.frontends.python.series import as_series
 from spirula.frontends.python.values import (
-    ABSENT,
     Length,
     Number,
     Series,
-    Unusable,
-    Value,
-    Vector,
-    View,
-    numbers_in,
 )
 from spirula.ir import op
 from spirula.spirv.tables.enums import BuiltIn
@@ -40,7 +35,6 @@ Loop = ast.For | ast.While
 Head = Callable[[Join, Sequence[ir.Value]], Sequence[ir.Value]]
 
 _MOST_WALKS = 16
-_TO_FLOAT = (op.FConvert, op.ConvertSToF)
 _SIZES = (BuiltIn.GlobalSize, BuiltIn.NumWorkgroups, BuiltIn.SubgroupSize, BuiltIn.SubgroupMaxSize)
 
 
@@ -194,107 +188,56 @@ def _count(context: Context, node: ast.For, series: Series, broken: Join | None)
 def _repeat(
     context: Context, node: Loop, counters: Sequence[ir.Value], head: Head, broken: Join | None
 ) -> None:
-    frame, liveness = context.frame, context.frame.source.liveness
+    builder, frame, liveness = context.builder, context.frame, context.frame.source.liveness
     leaving = _merged_names(context, node)
     if node.orelse:
         leaving |= liveness.changed[node] & liveness.carried[node]
     names = sorted(leaving | (liveness.changed[node] & liveness.carried[node]))
-    samples = context.samples.setdefault((node, frame.path, context.iteration), {})
-    entries = [frame.variables.get(name, ABSENT) for name in names]
-    narrowed = context.narrowed_entries.setdefault((node, frame.path, context.iteration), {})
-    starts = [
-        narrowed.get(name, entry) if getattr(entry, "kind", None) is INT else entry
-        for name, entry in zip(names, entries, strict=True)
-    ]
-    forms = [
-        unify(context, [start, *samples.get(name, ())], start, name, loosen=True)
-        for name, start in zip(names, starts, strict=True)
-    ]
+    memory = context.loop_memory.setdefault((node, frame.path, context.iteration), {})
+    carried = [Carried(context, name, memory.setdefault(name, {})) for name in names]
     for _ in range(_MOST_WALKS):
-        operands = _flatten(context, forms, entries)
+        operands = on_entry(carried)
         mark, serial, asked = _Mark(context), context.serial, context.spans_asked
-        loop = context.builder.begin(op.Loop, (*counters, *operands))
+        loop = builder.begin(op.Loop, (*counters, *operands))
         done, again = Join(context, loop, leaving), Join(context, loop, names, op.Continue)
         done.enter()
-        parameters = iter(context.builder.block.parameters[len(counters) :])
-        tops = [form.build(lambda _: next(parameters)) for form in forms]  # noqa: B023
-        frame.variables.update(zip(names, tops, strict=True))
+        parameters = iter(builder.block.parameters[len(counters) :])
+        for one in carried:
+            one.start(parameters)
         following = _walk(context, node, head, len(counters), done, (broken or done, again))
-        columns = [again.column(name) for name in names]
-        stable = _link(context, loop, tops, columns, context.spans_asked != asked)
-        for k, name in enumerate(names):
-            if type(entries[k]) is Number and (kind := _narrowed(context, tops[k], columns[k])):
-                # The entry's range no longer counts: its conversion is checked.
-                starts[k] = tops[k] = narrowed[name] = kind.cls(0)
-        known = list(zip(names, starts, tops, columns, strict=True))
-        found = [_next_form(context, *variable, serial) for variable in known]
-        if stable and _retype(context, (done, again, broken, frame.returns), tops, forms, found):
-            forms, found = found, [_next_form(context, *variable, serial) for variable in known]
-            context.builder.block.instructions.pop()
-            loop.operands = (*counters, *_flatten(context, forms, entries))
-            context.builder.block.instructions.append(loop)
-        if stable and [form.key for form in found] == [form.key for form in forms]:
+        stable = close_cycles(context, carried, again, context.spans_asked != asked)
+        changes = _changes(carried, serial)
+        if stable and changes and retype(loop, changes, (done, again, broken, frame.returns)):
+            context.retyped = True
+            builder.block.instructions.pop()
+            loop.operands = (*counters, *on_entry(carried))
+            builder.block.instructions.append(loop)
+            changes = _changes(carried, serial)
+        if stable and not changes:
             break
         mark.restore()
-        forms = found
+        for one in carried:
+            one.form = one.next_form(serial)
     else:
         raise context.error("the types of this loop's variables keep changing")
-    samples.update(
-        (name, (top,))
-        for name, top in zip(names, tops, strict=True)
-        if type(top) in (Number, Vector)
-    )
-    again.fill(forms, columns)
+    for one in carried:
+        one.remember()
+    again.fill([one.form for one in carried], [one.backs for one in carried])
     for edge in again.edges:
         last = edge.block.instructions[-1]
         last.operands = (*following, *last.operands)
     done.finish()
 
 
-def _flatten(context: Context, forms: Sequence[Form], values: Sequence[Value]) -> list[ir.Value]:
-    pairs = zip(forms, values, strict=True)
-    return [part for form, value in pairs for part in form.flatten(context, value)]
-
-
-def _retype(
-    context: Context,
-    joins: Sequence[Join | None],
-    tops: Sequence[Value],
-    old: Sequence[Form],
-    new: Sequence[Form],
-) -> bool:
-    """Gives Python numbers their new float kinds in place, if the body only converts them to those.
-
-    That is the case of `total = 0.0`, then `total += x[i]`, which so needs no second walk.
-    """
-    changes = [(top, b.key) for top, a, b in zip(tops, old, new, strict=True) if a.key != b.key]
-    if not changes or not all(
-        type(top) is Number and top.kind.weak and getattr(kind, "category", "") == "f"
-        for top, kind in changes
-    ):
-        return False
-    wanted = {top.value: kind.type for top, kind in changes}
-    edges = [edge for join in joins if join for edge in join.edges]
-    leaving = tuple(value for edge in edges for value in (edge.result, *edge.variables.values()))
-    if any(number.value in wanted and number not in tops for number in numbers_in(leaving)):
-        return False
-    regions = cast(Join, joins[0]).construct.regions
-    uses = [use for use in ir.walk(regions) if not wanted.keys().isdisjoint(use.operands)]
-    if not all(use.opcode in _TO_FLOAT and use.type is wanted[use.operands[0]] for use in uses):
-        return False
-    if any(top.value.type is kind.type for top, kind in changes):
-        return False
-    for top, kind in changes:
-        top.kind, top.value.type, top.sources = kind, kind.type, None
-    for use in uses:
-        use.opcode = op.CopyObject
-    context.retyped = True
-    return True
+def _changes(carried: Sequence[Carried], serial: int) -> list[tuple[Carried, Form]]:
+    forms = [(one, one.next_form(serial)) for one in carried]
+    return [(one, form) for one, form in forms if form.key != one.form.key]
 
 
 def _walk(
     context: Context, node: Loop, head: Head, counters: int, done: Join, jumps: tuple[Join, Join]
 ) -> Sequence[ir.Value]:
+    """Translates the body once, and gives the counter's next value."""
     frame, builder = context.frame, context.builder
     outer = frame.carried
     frame.carried |= frame.source.liveness.carried[node]
@@ -308,43 +251,3 @@ def _walk(
         variables.check_unchanged(context, name, frame.variables.get(name))
     frame.carried = outer
     return following
-
-
-def _link(
-    context: Context,
-    loop: ir.Construct,
-    tops: Sequence[Value],
-    columns: Sequence[Sequence[Value]],
-    relied: bool,
-) -> bool:
-    """Tells each variable what else it may be. False if the walk `relied` on ranges now wider."""
-    integers = [top for top in tops if type(top) is Number and top.kind is INT] if relied else []
-    before = [span(context, top) for top in integers]
-    for top, column in zip(tops, columns, strict=True):
-        link(top, column, loop)
-    return before == [span(context, top) for top in integers]
-
-
-def _narrowed(context: Context, top: Value, column: Sequence[Value]) -> Kind | None:
-    """The kind that the body itself converts a Python int to, if the variable then stays in it."""
-    kind = context.narrowed.get(top.value) if type(top) is Number and top.kind is INT else None
-    if (
-        kind
-        and kind.type.size >= 4
-        and {getattr(value, "kind", None) for value in column} == {kind}
-    ):
-        return kind
-    return None
-
-
-def _next_form(
-    context: Context, name: str, entry: Value, top: Value, column: Sequence[Value], serial: int
-) -> Form:
-    for value in column:
-        if isinstance(value, View) and any(root.serial > serial for root in value.roots):
-            error = context.error(
-                f"`{name}` keeps an array from one iteration, which the next makes anew",
-                f"Make it before the loop, and copy into it with `{name}[:] = ...`.",
-            )
-            return Form(Unusable(error))
-    return unify(context, [entry, top, *column], entry, name, loosen=True)
