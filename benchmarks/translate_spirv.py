@@ -23,11 +23,11 @@ from spirula.spirv.tables.enums import (
 )
 
 LIBCLC = Path("/usr/lib/clc/spirv64-mesa3d-.spv")
-# Prints the peak memory of a translation, in KiB.
+# Prints the peak memory of a translation, in KiB. `getrusage` would give the parent's.
 PEAK = """
-import resource, sys, spirula
+import re, sys, spirula
 spirula.load(sys.argv[1]).compile("llvm")
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 """
 
 
@@ -70,10 +70,10 @@ def measure(name, data, folder):
 
 def main():
     modules = {"small kernel": polynomial(8), "libclc": LIBCLC.read_bytes()}
-    modules |= {f"{terms:,} branches": polynomial(terms) for terms in (1000, 4000, 16000)}
+    modules |= {f"{terms:,} branches": polynomial(terms) for terms in (500, 2000, 8000)}
     header = ("Module", "Instructions", "ms", "llvm-spirv ms", "Ratio", "µs each", "Peak MB")
     with tempfile.TemporaryDirectory() as folder:
-        print_table(header, [measure(*module, folder) for module in modules.items()])
+        print_table(header, (measure(*module, folder) for module in modules.items()))
 
 
 if __name__ == "__main__":
