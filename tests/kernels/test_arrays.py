@@ -168,6 +168,18 @@ def test_vectors_that_only_take_turns_with_a_name():
         out[i, 0], out[i, 1], out[i, 2], out[i, 3] = p, q, other, window.sum()
 
 
+def test_parts_of_a_longer_row_are_vectors():
+    @checked(random((10, 6)), 0.25)
+    def _(state, dt):
+        i = sp.global_id(0)
+        position, velocity = state[i, :3] * 2, state[i, 3:].copy()
+        for _ in range(i % 4):
+            velocity -= position * dt
+            position += velocity * dt
+            position[2] = max(position[2], 0)
+        state[i, :3], state[i, 3:] = position, velocity
+
+
 def test_windows():
     @checked(zeros(6, 7), random((8, 9)), random((3, 3), seed=1), grid=(6, 7))
     def _(out, image, weights):

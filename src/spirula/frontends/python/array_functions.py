@@ -249,7 +249,7 @@ def _reshaped_view(context: Context, view: View, shape: list[Length]) -> View:
     size = attributes.size(context, view)
     known = context.call(math.prod, tuple(length for length in shape if length != -1))
     shape = [operate(context, np.floor_divide, size, known) if n == -1 else n for n in shape]
-    elementwise.same_length(context, size, context.call(math.prod, tuple(shape)))
+    views.same_length(context, size, context.call(math.prod, tuple(shape)))
     for length in shape:
         valid = builder.compare(op.SGreaterThanEqual, wide(length), 0)
         within = builder.compare(

@@ -20,6 +20,7 @@ from spirula.frontends.python.casts import as_number, convert
 from spirula.frontends.python.context import Context
 from spirula.frontends.python.kinds import INT, KINDS, Kind
 from spirula.frontends.python.overlap import runs_backwards
+from spirula.frontends.python.signature import SMALL_AXIS
 from spirula.frontends.python.tables import pick
 from spirula.frontends.python.values import (
     Array,
@@ -32,8 +33,7 @@ from spirula.frontends.python.values import (
     describe,
     is_small,
 )
-from spirula.frontends.python.views import wide
-from spirula.ir import op
+from spirula.frontends.python.views import same_length, wide
 
 Shape = tuple[Length, ...]
 Index = Sequence[Length]
@@ -114,16 +114,6 @@ def in_registers(context: Context, array: Array) -> Vector:
     return Vector.of(items, cast(Any, array.shape), views.element_kind(context, array))
 
 
-def same_length(context: Context, first: Length, second: Length) -> None:
-    if isinstance(first, int) and isinstance(second, int) and first != second:
-        raise context.error(f"the arrays' lengths differ: {first} and {second}")
-    if wide(first) is not wide(second):
-        # The lengths bound accesses that have no checks of their own.
-        equal = context.builder.compare(op.IEqual, wide(first), wide(second))
-        values = Number(INT, wide(first)), Number(INT, wide(second))
-        context.check(equal, ValueError, "the arrays' lengths differ: {} and {}", *values)
-
-
 def broadcast(context: Context, shapes: Sequence[Shape]) -> Shape:
     result: list[Length] = []
     for lengths in itertools.zip_longest(*map(reversed, shapes), fillvalue=1):
@@ -146,9 +136,20 @@ def any_position(shape: Shape) -> Index:
     return [Number(INT, ir.Parameter(ir.i64)) for _ in shape]
 
 
+def _as_operand(context: Context, value: Value) -> Value:
+    """A short part of a longer axis, such as `state[i, :3]`, counts as a vector."""
+    if (
+        type(value) is View
+        and not value.sliding
+        and all((n or 0) <= SMALL_AXIS for n in value.hints)
+    ):
+        value = settled(context, value)
+    return as_array(context, value)
+
+
 def each(context: Context, compute: Callable[..., Value], *operands: Value) -> Value:
     """A function of scalars, applied to each element of operands that broadcast together."""
-    arrays = [as_array(context, operand) for operand in operands]
+    arrays = [_as_operand(context, operand) for operand in operands]
     shapes = [array.shape for array in arrays if isinstance(array, Array)]
     if not shapes:
         return compute(*arrays)

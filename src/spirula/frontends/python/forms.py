@@ -23,6 +23,7 @@ from spirula.frontends.python.values import (
     Array,
     Closure,
     Dynamic,
+    Formula,
     Items,
     Maybe,
     Number,
@@ -147,6 +148,12 @@ class _Vector(Form):
         items: Any = [value] * math.prod(shape)
         if isinstance(value, Vector):
             items = value.items.flat
+        elif isinstance(value, Array):
+            for lengths in zip(value.shape, shape, strict=True):
+                views.same_length(context, *lengths)
+        if isinstance(value, Formula):
+            views.check_unchanged(context, "this", value)
+            items = [value.element(index) for index in np.ndindex(shape)]
         elif isinstance(value, View):
             context.copied.update(root for root in value.roots if root.serial)
             places = (views.subscript(context, value, index, True) for index in np.ndindex(shape))
@@ -334,16 +341,17 @@ def _unify_arrays(context: Context, values: Sequence[Value], before: Value) -> F
     layouts = {isinstance(v, View) and (v.dtype, len(v.shape), v.base.type) for v in values}
     if len(layouts) == 1 and all(layouts):
         return _View(values, before)
-    arrays = [value for value in values if isinstance(value, View | Vector)]
+    arrays = [value for value in values if isinstance(value, Array) and value.dtype in KINDS]
     scalars = [value for value in values if context.is_scalar(value)]
-    if (
-        len(arrays) + len(scalars) == len(values)
-        and all(array.small and array.dtype in KINDS for array in arrays)
-        and len({array.shape for array in arrays}) == 1
-    ):
-        kinds = [KINDS[array.dtype] for array in arrays] + [context.kind_of(v) for v in scalars]
-        return _Vector(values, (context.types.together(kinds), arrays[0].shape))
-    return None
+    shapes = {array.shape for array in arrays if array.small}
+    if len(arrays) + len(scalars) < len(values) or len(shapes) != 1:
+        return None
+    # An array whose lengths are not constant is checked to have those of the others.
+    shape = shapes.pop()
+    if any(len(array.shape) != len(shape) for array in arrays):
+        return None
+    kinds = [KINDS[array.dtype] for array in arrays] + [context.kind_of(v) for v in scalars]
+    return _Vector(values, (context.types.together(kinds), shape))
 
 
 def _conflict(context: Context, values: Sequence[Value], name: str) -> Form:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 from spirula import ir
-from spirula.frontends.python import subscripts, variables, views
+from spirula.frontends.python import subscripts, views
 from spirula.frontends.python.carrying import Carried, close_cycles, on_entry, retype
 from spirula.frontends.python.context import MOST_UNROLLED, Context, NeedsConstant, translates
 from spirula.frontends.python.expressions import condition
@@ -248,6 +248,6 @@ def _walk(
     jumps[1].close()
     frame.loops.pop()
     for name in frame.source.liveness.carried[node]:
-        variables.check_unchanged(context, name, frame.variables.get(name))
+        views.check_unchanged(context, name, frame.variables.get(name))
     frame.carried = outer
     return following

@@ -162,7 +162,7 @@ def _matmul(context: Context, a: Value, b: Value, /) -> Value:
     if not all(isinstance(array, Array) and len(array.shape) <= 2 for array in (left, right)):
         raise context.error("`@` takes vectors and matrices", "Use `*` for numbers.")
     inner = left.shape[-1], right.shape[0]
-    elementwise.same_length(context, *inner)
+    views.same_length(context, *inner)
     length = inner[0] if isinstance(inner[0], int) else inner[1]
     kind = context.types.together([views.element_kind(context, array) for array in (left, right)])
     rows = len(left.shape) - 1

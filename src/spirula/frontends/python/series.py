@@ -132,7 +132,7 @@ def _zip(context: Context, *iterables: Value, strict: bool = False) -> Series:
 
     def shorter(first: Length, second: Length) -> Length:
         if strict:
-            elementwise.same_length(context, first, second)
+            views.same_length(context, first, second)
             return first if isinstance(first, int) else second
         if isinstance(first, int) and isinstance(second, int):
             return min(first, second)

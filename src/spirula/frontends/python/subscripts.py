@@ -317,7 +317,7 @@ def _in_place(context: Context, ufunc: np.ufunc, old: Value, operand: Value) -> 
     if len(getattr(new, "shape", ())) != len(old.shape):
         raise context.error(f"{describe(new)} cannot be stored in {describe(old)}")
     for lengths in zip(old.shape, new.shape, strict=True):
-        elementwise.same_length(context, *lengths)
+        views.same_length(context, *lengths)
     _check_cast(context, ufunc, old, new)
     return elementwise.each(context, lambda v, _: convert(context, v, old.kind), new, old)
 

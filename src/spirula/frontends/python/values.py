@@ -109,13 +109,14 @@ class View(Array):
     - `alignment` divides `base`.
     - `axes` gives the root's axis for each axis that still spans one.
     - `owners` pairs each axis of the root that was indexed by a work-item's id with that id.
-    - `hints` has the length of each slice when it is not clipped.
+    - `hints` has the length of each slice when it is not clipped. If any has bounds that are not
+      constant, the view is `sliding`.
     - `in_step` is false if a formula reads other elements of it than the one that it computes.
     """
 
     __slots__ = (
         "roots", "base", "offset", "strides", "unit", "field", "alignment", "axes", "owners",
-        "hints", "in_step",
+        "hints", "sliding", "in_step",
     )  # fmt: skip
 
     def __init__(
@@ -140,6 +141,7 @@ class View(Array):
         self.axes: tuple[int | None, ...] = tuple(range(len(shape)))
         self.owners: tuple[tuple[int, tuple[Any, ...]], ...] = ()
         self.hints: tuple[int | None, ...] = (None,) * len(shape)
+        self.sliding = False
         self.in_step = True
 
     @property
@@ -157,6 +159,7 @@ class View(Array):
         made.strides, made.unit, made.alignment = self.strides, self.unit, self.alignment
         made.offset, made.field, made.axes = self.offset, self.field, self.axes
         made.owners, made.hints, made.in_step = self.owners, self.hints, self.in_step
+        made.sliding = self.sliding
         return made
 
 

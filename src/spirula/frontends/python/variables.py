@@ -72,7 +72,7 @@ def _read_slowly(context: Context, node: ast.Name, value: Value) -> Value:
         value = value.value
     if type(value) is Unusable:
         raise value.error
-    check_unchanged(context, name, value)
+    views.check_unchanged(context, name, value)
     return value
 
 
@@ -92,19 +92,6 @@ def bind(context: Context, name: str, value: Value) -> None:
     if type(value) is Formula and value.stamp is None:
         value.stamp = len(context.written)
     context.frame.variables[name] = value
-
-
-def check_unchanged(context: Context, name: str, value: Value) -> None:
-    """A formula is computed where it is used, so what it reads must not be written meanwhile."""
-    if type(value) is not Formula or value.stamp is None:
-        return
-    for written in context.written[value.stamp :]:
-        if any(written.may_share(root) for view in value.views for root in view.roots):
-            raise context.error(
-                f"`{name}` is computed from `{written.name}`, which is written before `{name}` is "
-                "used, and it is too long to keep a copy of",
-                f"Store it first: `{name} = sp.local(length, dtype)`, then `{name}[:] = ...`.",
-            )
 
 
 def allocate(context: Context, name: str, shape: tuple[int, ...], dtype: np.dtype[Any]) -> View:

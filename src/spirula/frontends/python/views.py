@@ -15,6 +15,7 @@ from spirula.frontends.python.context import Context, escape
 from spirula.frontends.python.kinds import INT, KINDS, Kind
 from spirula.frontends.python.values import (
     Array,
+    Formula,
     Items,
     Length,
     Number,
@@ -22,6 +23,7 @@ from spirula.frontends.python.values import (
     Value,
     View,
     describe,
+    is_static,
 )
 from spirula.ir import cl, op
 from spirula.spirv.tables.enums import BuiltIn
@@ -87,6 +89,16 @@ def position(
     return Number(INT, found)
 
 
+def same_length(context: Context, first: Length, second: Length) -> None:
+    if isinstance(first, int) and isinstance(second, int) and first != second:
+        raise context.error(f"the arrays' lengths differ: {first} and {second}")
+    if wide(first) is not wide(second):
+        # The lengths bound accesses that have no checks of their own.
+        equal = context.builder.compare(op.IEqual, wide(first), wide(second))
+        values = Number(INT, wide(first)), Number(INT, wide(second))
+        context.check(equal, ValueError, "the arrays' lengths differ: {} and {}", *values)
+
+
 def expand(context: Context, key: Value, array: Array, name: str = "") -> list[Value]:
     """The parts of a subscript, with a slice for each axis that it leaves out."""
     several = isinstance(key, tuple) and type(key) is not Slice and type(key) is not Items
@@ -132,6 +144,7 @@ def subscript(context: Context, view: View, key: Value, trusted: bool = False) -
             kept.append((length, stride, root_axis, view.hints[axis]))
         else:
             start, count, step, hint = slice_of(context, part, length)
+            made.sliding = made.sliding or not is_static(part)
             kept.append((count, builder.binary(op.IMul, stride, wide(step)), None, hint))
         if start != 0:
             moved = wide(start) if stride is _ONE else emit(op.IMul, ir.i64, (wide(start), stride))
@@ -337,6 +350,19 @@ def note_write(context: Context, view: View) -> None:
                 "Give that name a `.copy()` of it.",
             )
         context.written.append(root)
+
+
+def check_unchanged(context: Context, name: str, value: Value) -> None:
+    """A formula is computed where it is used, so what it reads must not be written meanwhile."""
+    if type(value) is not Formula or value.stamp is None:
+        return
+    for written in context.written[value.stamp :]:
+        if any(written.may_share(root) for view in value.views for root in view.roots):
+            raise context.error(
+                f"`{name}` is computed from `{written.name}`, which is written before `{name}` is "
+                "used, and it is too long to keep a copy of",
+                f"Store it first: `{name} = sp.local(length, dtype)`, then `{name}[:] = ...`.",
+            )
 
 
 def stored_parts(context: Context, value: Value, kind: Kind) -> tuple[ir.Value, ...]:
