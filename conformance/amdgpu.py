@@ -113,10 +113,12 @@ def run_piglit(sample, processes):
 def run_amber(corpora, sample):
     register()
     paths = [file.path for file in indexed(corpora) if file.path.suffix in (".amber", ".vkscript")]
-    right = [path for path in spread(paths, sample) if not amber.outcome(path, "cpu")]
-    errors = [(path, amber.outcome(path, "model")) for path in right]
-    outcomes = [(path, error and piglit.describe(error)) for path, error in errors]
-    return _count("Amber scripts right on the wave model, of those right on cpu", outcomes)
+    errors = [(path, amber.outcome(path, "model")) for path in spread(paths, sample)]
+    counted = [
+        (path, error) for path, error in errors if not (error and amber.outcome(path, "cpu"))
+    ]
+    outcomes = [(path, error and piglit.describe(error)) for path, error in counted]
+    return _count("Amber scripts right on the wave model, but for any that cpu fails too", outcomes)
 
 
 def _compile_stage(job):
