@@ -13,7 +13,7 @@ import math
 from typing import Any, NamedTuple
 
 from spirula import ir
-from spirula.ir import op
+from spirula.ir import cl, op
 from spirula.ir.effects import ATOMICS, TERMINATORS
 from spirula.passes.gpu.kernel import Kernel, varying
 from spirula.passes.loops import counted
@@ -40,6 +40,9 @@ _MOST_CODE = 5000
 _MOST_CARRIED = 80
 _UNKNOWN_TURNS = 8
 _MATHS_FUNCTION = 12
+_LONG = frozenset(range(cl.acos, cl.tgamma + 1)) - {
+    cl.ceil, cl.copysign, cl.fabs, cl.floor, cl.fma, cl.fmax, cl.fmin, cl.rint,
+}  # fmt: skip
 _FREE = frozenset((*TERMINATORS, op.PtrAdd, op.BuiltIn, op.Bitcast, op.Scope))
 
 
@@ -131,7 +134,7 @@ class _Model:
             if opcode in (op.Load, op.Store) or opcode in ATOMICS:
                 self.access(instruction, block, weight, apart)
             elif opcode not in _FREE:
-                work = _MATHS_FUNCTION if ir.cl.acos <= opcode <= ir.cl.tgamma else share
+                work = _MATHS_FUNCTION if opcode in _LONG else share
                 self.issued[axes] = self.issued.get(axes, 0) + work * weight
             turns = self.turns(instruction) if opcode == op.Loop else 1
             self.uneven |= opcode == op.Loop and any(self.axes(instruction))

@@ -79,6 +79,7 @@ class _Clamper:
         if start is not bounds.start or stop is not bounds.stop:
             self.note(builder, builder.compare(op.INotEqual, start, bounds.start))
             self.note(builder, builder.compare(op.INotEqual, stop, bounds.stop))
+            loop.decorations = {"unroll": 4}
             pairs = zip(body.parameters, loop.operands, strict=True)
             loop.operands = tuple(start if p is bounds.counter else value for p, value in pairs)
             cast(ir.Instruction, bounds.guard.operands[0]).operands = bounds.counter, stop
