@@ -92,6 +92,26 @@ def test_a_narrowing_conversion_rounds_though_it_is_widened_again(wide, narrow):
     np.testing.assert_array_equal(apply(there_and_back, x), x.astype(f"float{narrow}"))
 
 
+@pytest.mark.parametrize("width", [32, 64])
+@pytest.mark.parametrize("source", [0.25, 0.5, 1])
+@pytest.mark.parametrize("sign", [0, 1, -1], ids=["shift", "product", "negative product"])
+def test_a_signed_number_moved_to_the_middle_of_a_wider_one(width, source, sign):
+    narrow, distance = int(width * source), width // 2 - 1
+
+    def operate(builder, start, value):
+        widened = builder.resize(builder.resize(value, ir.Int(narrow), True), value.type, True)
+        # A parameter hides from our passes where a value came from, but not from the driver.
+        (hidden,) = builder.if_(ir.true, lambda: [widened], lambda: [widened])
+        for operand in (widened, hidden):
+            moved = (op.IMul, sign << distance) if sign else (op.ShiftLeftLogical, distance)
+            start = builder.binary(op.ISub, start, builder.binary(moved[0], operand, moved[1]))
+        return start
+
+    x = np.random.default_rng(0).integers(-(2**63), 2**63, 64).astype(f"int{width}")
+    moved = x.astype(f"int{narrow}").astype(x.dtype) * ((sign or 1) << distance)
+    np.testing.assert_array_equal(apply(operate, x, x), x - 2 * moved)
+
+
 def test_sums_are_not_reassociated():
     def rounding_error(builder, big, small):
         return builder.binary(op.FSub, builder.binary(op.FAdd, big, small), big)

@@ -8,6 +8,24 @@ from spirula.ir.rewrite import Rule, rewrite
 
 # From here up, every float64 is a whole number.
 _WHOLE = 2.0**52
+_WIDENED = [
+    type
+    for scalar in (ir.i32, ir.i64)
+    for type in (scalar, *(ir.Vector(scalar, n) for n in (2, 3, 4)))
+]
+# The constants that move a value left by one bit less than half its width.
+_HALFWAY = {
+    op.ShiftLeftLogical: {ir.splat(type, 4 * type.scalar.size - 1) for type in _WIDENED},
+    op.IMul: {
+        ir.splat(type, sign << 4 * type.scalar.size - 1) for type in _WIDENED for sign in (1, -1)
+    },
+}
+
+
+def needs_lowering(instruction: ir.Instruction) -> bool:
+    if instruction.opcode in _HALFWAY:
+        return not _HALFWAY[instruction.opcode].isdisjoint(instruction.operands)
+    return instruction.opcode in RULES
 
 
 def lower_operations(module: ir.Module) -> None:
@@ -66,6 +84,30 @@ def _round_to_half(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     return builder.append(op.FAdd, old.type, (half, ir.splat(old.type, -0.0)), (), ir.EXACT)
 
 
+def _shift_halfway(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """NVIDIA's driver takes the 2^31 in `int64(x) << 31` for an int32, and so flips the sign.
+
+    The same shift as `int64(x) << 32 >> 1` is right.
+    """
+    value, constant = old.operands
+    if old.opcode == op.IMul and value in _HALFWAY[op.IMul]:
+        value, constant = constant, value
+    half = 4 * old.type.scalar.size
+    extended = isinstance(value, ir.Instruction) and value.opcode == op.SConvert
+    if constant not in _HALFWAY[old.opcode] or not (extended or isinstance(value, ir.Parameter)):
+        return old
+    binary = builder.binary
+    shifted = binary(op.ShiftRightArithmetic, binary(op.ShiftLeftLogical, value, half), 1)
+    # That copies bit `half - 1` into the top bit, where bit `half` belongs.
+    differs = binary(op.BitwiseXor, value, binary(op.ShiftRightLogical, value, 1))
+    flip = binary(
+        op.ShiftLeftLogical, binary(op.ShiftRightLogical, differs, half - 1), 2 * half - 1
+    )
+    shifted = binary(op.BitwiseXor, shifted, flip)
+    negative = constant is ir.splat(old.type, -1 << half - 1)
+    return builder.unary(op.SNegate, shifted) if negative else shifted
+
+
 def _set_flag(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     before = builder.append(op.AtomicExchange, ir.i32, (*old.operands, ir.constant(ir.i32, 1)))
     return builder.compare(op.INotEqual, before, 0)
@@ -89,5 +131,6 @@ RULES: dict[int, Rule] = {
     op.AtomicFlagClear: _clear_flag,
     op.ExpectKHR: lambda _, old: old.operands[0],
     **dict.fromkeys((cl.trunc, cl.rint, glsl.Trunc, glsl.Round, glsl.RoundEven), _to_whole),
+    **dict.fromkeys(_HALFWAY, _shift_halfway),
     **dict.fromkeys(_HINTS, lambda _, old: None),
 }

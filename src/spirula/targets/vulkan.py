@@ -84,7 +84,7 @@ def _legalize(module: ir.Module, limits: Limits) -> Iterator[Pass]:
     instructions = [i for function in module.functions for i in function.instructions()]
     opcodes = {instruction.opcode for instruction in instructions}
     odd_accesses = any(_is_odd_access(instruction) for instruction in instructions)
-    if not opcodes.isdisjoint(vulkan_operations.RULES):
+    if any(map(vulkan_operations.needs_lowering, instructions)):
         yield vulkan_operations.lower_operations
     if odd_accesses or op.CopyMemorySized in opcodes or op.FillMemory in opcodes:
         yield "memory_intrinsics.expand_memory_intrinsics"
