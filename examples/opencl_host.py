@@ -42,9 +42,8 @@ def launch(queue, code, entry, arguments, grid):
     size = [
         eval(count, names) * n for count, n in zip(entry["groups"], entry["group"], strict=True)
     ]
-    cl.Kernel(cl.Program(context, code).build(), entry["name"])(
-        queue, size, entry["group"], *values
-    )
+    kernel = cl.Kernel(cl.Program(context, code).build(), entry["name"])
+    kernel(queue, size, entry["group"], *values).wait()
 
     for array in arrays:
         cl.enqueue_copy(queue, array, buffers[id(array)])
