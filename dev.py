@@ -2,7 +2,7 @@
 
     python3 dev.py example              filter a photograph, and save it as a PNG
     python3 dev.py test [ARGUMENT...]   run the tests
-    python3 dev.py lint                 run ruff, mypy, the import contract and the table check
+    python3 dev.py lint                 run ruff, mypy, the import contract and the checks of tables
     python3 dev.py conformance FOLDER   run the public test files in FOLDER
     python3 dev.py fuzz [SECONDS]       run each fuzzer from a fixed seed
     python3 dev.py package [PYTHON...]  install the last commit elsewhere, and try it
@@ -58,6 +58,7 @@ def main(job="", *arguments):
             run("mypy")
             run("lint-imports")
             run("python", "scripts/generate_tables.py", "--check")
+            run("python", "-m", "scripts.derive_coefficients", "--check")
         case "conformance":
             setup("tests", "conformance")
             run("python", "-m", "conformance", *arguments)

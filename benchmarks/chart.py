@@ -41,7 +41,8 @@ def main():
         for k, (ratio, colour) in enumerate(zip(ratios, _COLUMNS.values(), strict=True)):
             line = f"M{_LEFT} {y + 4 + 8 * k}h{_DECADE * math.log10(ratio):.1f}"
             parts.append(f'<path d="{line}" stroke="{colour}" stroke-width="7"/>')
-    start = f'<svg xmlns="http://www.w3.org/2000/svg" width="660" height="{bottom + 10}" font-family="sans-serif" font-size="13">'
+    size = f'width="660" height="{bottom + 10}" font-family="sans-serif" font-size="13"'
+    start = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>'
     (DOCS / "images/speed.svg").write_text("\n".join([start, *parts, "</svg>\n"]))
 
 
