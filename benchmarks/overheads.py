@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -27,6 +28,7 @@ ITEMS, QUEUED = 1024, 2000
 
 # What any program must do before it can use the device, with the least that each binding allows.
 BARE_START = {
+    "cpu": "import numpy",
     "vulkan": """
 import numpy
 from vulkan._vulkancache import ffi
@@ -60,6 +62,19 @@ def saxpy(a, x, y):
 
 x, y = np.ones((2, 1000), np.float32)
 saxpy(2.0, x, y, grid=1000, device={device!r})
+assert (y == 3).all()
+"""
+NUMBA_FIRST_RESULT = """
+import numba
+import numpy as np
+
+@numba.njit(parallel=True, cache=True)
+def saxpy(a, x, y):
+    for i in numba.prange(len(x)):
+        y[i] = a * x[i] + y[i]
+
+x, y = np.ones((2, 1000), np.float32)
+saxpy(2.0, x, y)
 assert (y == 3).all()
 """
 
@@ -135,9 +150,10 @@ def start(device, _):
     with tempfile.TemporaryDirectory() as folder:
 
         def once(text, cache):
-            script = os.path.join(folder, "script.py")
-            with open(script, "w") as file:
-                file.write(f"{text}\nimport time\nprint(time.time())")
+            # Numba's cache lasts only while the file is unchanged.
+            script = Path(folder, f"script{abs(hash(text))}.py")
+            if not script.exists():
+                script.write_text(f"{text}\nimport time\nprint(time.time())")
             environment = os.environ | {"SPIRULA_CACHE": cache or tempfile.mkdtemp(dir=folder)}
             # An installed package has its bytecode, which the first round writes here.
             environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
@@ -152,6 +168,8 @@ def start(device, _):
             "Spirula, empty cache": (ours, None),
             "Spirula, warm cache": (ours, os.path.join(folder, "warm")),
         }
+        if device == "cpu":
+            cases["Numba, warm cache"] = NUMBA_FIRST_RESULT, "0"
         best = np.min([[once(*case) for case in cases.values()] for _ in range(4)], axis=0)
     rows = [[name, float(ms), float(ms - best[0])] for name, ms in zip(cases, best, strict=True)]
     print_table(["", "first result, ms", "beyond the bare device"], rows)

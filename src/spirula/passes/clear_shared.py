@@ -17,7 +17,7 @@ def clear_shared(module: ir.Module) -> None:
         builder = ir.Builder(ir.Block())
         first = builder.builtin(BuiltIn.LocalInvocationIndex)
         for variable in variables:
-            unit = ir.Int(8 * math.gcd(variable.stored.size, variable.alignment, 4))
+            unit = _unit(variable)
             count = ir.constant(ir.i32, variable.stored.size // unit.size)
             store = partial(_store_zero, builder, variable, unit)
             builder.for_(first, count, math.prod(entry.group), store)
@@ -25,6 +25,16 @@ def clear_shared(module: ir.Module) -> None:
         function.body.instructions[:0] = builder.block.instructions
     for variable in variables:
         variable.initializer = None
+
+
+def _unit(variable: ir.Global) -> ir.Type:
+    """An array of numbers is cleared as such, so that Vulkan can keep it at that one type."""
+    element = variable.stored
+    while isinstance(element, ir.Array) and element.stride is None:
+        element = element.element
+    if isinstance(element, ir.Number):
+        return element
+    return ir.Int(8 * math.gcd(variable.stored.size, variable.alignment, 4))
 
 
 def _store_zero(builder: ir.Builder, variable: ir.Global, unit: ir.Type, index: ir.Value) -> None:
