@@ -3,9 +3,9 @@
 Usage: python -m benchmarks.amd [--corpora FOLDER] [--chip gfx1030] [--wave 32] [--each]
 
 It measures the graphics pipelines of the tests and, given the corpora, every compute shader there
-that all three compilers take. A pipeline's registers are the geometric mean of its
-hardware shaders', and its code is their sum. RADV reports registers as the hardware allots them, so
-Spirula's are rounded up in the same way.
+that all three compilers take in that wave size (RADV gives wave64 to most that use subgroups). A
+pipeline's registers are the geometric mean of its hardware shaders', and its code is their sum.
+RADV reports registers as the hardware allots them, so Spirula's are rounded up in the same way.
 """
 
 import argparse
@@ -94,7 +94,9 @@ def compare(title, cases, options):
             radv.Settings(options.chip, compiler, options.wave), jobs.values()
         )
         results[f"RADV, {compiler.upper()}"] = {
-            name: summary(*f) for name, f in zip(jobs, found, strict=True) if f
+            name: summary(*f)
+            for name, f in zip(jobs, found, strict=True)
+            if f and all(shader["wave"] == options.wave for shader in f[0])
         }
 
     names = [name for name in jobs if all(name in rows for rows in results.values())]
