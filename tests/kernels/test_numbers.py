@@ -220,3 +220,15 @@ def test_fast_math():
     def _(x):
         i = sp.global_id(0)
         x[i] = math.sin(x[i]) / math.exp(x[i]) + x[i] ** 1.3
+
+
+def test_the_parity_of_a_wide_integer_as_a_factor(device):
+    @sp.kernel
+    def scale(x, n, out):
+        i = sp.global_id(0)
+        out[i] = int(x[i]) % n % 2 * n + 3
+
+    x, out = np.arange(10, 16) << 33, np.zeros(6, np.int64)
+    x[::3] += 1
+    scale(x, 2**40, out, grid=6)
+    np.testing.assert_array_equal(out, x % 2 * 2**40 + 3)

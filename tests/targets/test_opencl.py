@@ -1,8 +1,10 @@
 """Kernel SPIR-V, judged by Khronos's translator and run on PoCL."""
 
+import multiprocessing
 import os
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pytest
@@ -11,15 +13,19 @@ import spirula as sp
 from scripts import tools
 from spirula import spirv
 from tests.backends.spirv.support import opencl_c
+from tests.targets.pocl import run_on_array, run_python_kernel
 
 os.environ.setdefault("OCL_ICD_VENDORS", str(tools.OPENCL / "etc/OpenCL/vendors"))
 
 
 @pytest.fixture(scope="module")
-def queue():
-    import pyopencl as cl
+def pocl():
+    """Calls a function of `tests.targets.pocl` in a process of its own.
 
-    return cl.CommandQueue(cl.create_some_context(interactive=False))
+    PoCL crashes as it starts if lavapipe's LLVM, which is another version, is already loaded.
+    """
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield lambda function, *arguments: pool.submit(function, *arguments).result()
 
 
 def read_back(code, folder):
@@ -90,9 +96,7 @@ def test_function_pointers_are_refused():
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_switches_moves_fills_and_tables_run(queue, level):
-    import pyopencl as cl
-
+def test_switches_moves_fills_and_tables_run(pocl, level):
     source = """
         constant int low[] = {5, 6}, high[] = {7, 8};
         constant int *constant rows[] = {low, high + 1};
@@ -105,11 +109,7 @@ def test_switches_moves_fills_and_tables_run(queue, level):
                          default: found = own[i + 1] + own[69]; }
             if (i < 7) x[i] = found;
         }"""
-    x = np.ones(8, np.int32)
-    buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=x)
-    program = cl.Program(queue.context, opencl_c(source, level).compile("opencl")).build()
-    program.test(queue, x.shape, None, buffer)
-    cl.enqueue_copy(queue, x, buffer)
+    x = pocl(run_on_array, opencl_c(source, level).compile("opencl"), np.ones(8, np.int32))
     ones = 0x01010101
     assert x.tolist() == [1, 8, 1, ones + 3, ones + 4, 1, ones + 6, 1]
 
@@ -130,24 +130,22 @@ def tally(keys, weights, counts, totals):
     totals[keys[i]] += tile[31 - lane]
 
 
-def launch(queue, *arguments):
-    from examples import opencl_host
-
+def launch(pocl, *arguments):
     module = tally.module(*arguments, grid=64)
     (entry,) = module.reflect("opencl")["entry_points"]
-    opencl_host.launch(queue, module.compile("opencl"), entry, arguments, (64,))
+    return pocl(run_python_kernel, module.compile("opencl"), entry, arguments, (64,))
 
 
-def test_a_python_kernel_with_shared_memory_and_atomics(queue):
+def test_a_python_kernel_with_shared_memory_and_atomics(pocl):
     keys, weights = np.arange(64) % 3, np.arange(64, dtype=np.float32)
     counts, totals = np.zeros(4, np.uint8), np.zeros(4, np.float32)
-    launch(queue, keys, weights, counts, totals)
+    _, _, counts, totals = launch(pocl, keys, weights, counts, totals)
     mirrored = (weights * np.tile([0.5, 2.0], 32)).reshape(2, 32)[:, ::-1].ravel()
     np.testing.assert_array_equal(counts, np.bincount(keys, minlength=4))
     np.testing.assert_array_equal(totals, np.bincount(keys, mirrored, minlength=4))
 
 
-def test_a_python_kernel_reports_its_fault(queue):
+def test_a_python_kernel_reports_its_fault(pocl):
     keys, weights = np.full(64, 9), np.ones(64, np.float32)
     with pytest.raises(RuntimeError, match=r"IndexError.*9"):
-        launch(queue, keys, weights, np.zeros(4, np.uint8), np.zeros(4, np.float32))
+        launch(pocl, keys, weights, np.zeros(4, np.uint8), np.zeros(4, np.float32))

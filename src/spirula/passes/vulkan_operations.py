@@ -8,11 +8,8 @@ from spirula.ir.rewrite import Rule, rewrite
 
 # From here up, every float64 is a whole number.
 _WHOLE = 2.0**52
-_WIDENED = [
-    type
-    for scalar in (ir.i32, ir.i64)
-    for type in (scalar, *(ir.Vector(scalar, n) for n in (2, 3, 4)))
-]
+_WIDE = (ir.i64, *(ir.Vector(ir.i64, n) for n in (2, 3, 4)))
+_WIDENED = (*_WIDE, *(type.with_scalar(ir.i32) for type in _WIDE))
 # The constants that move a value left by one bit less than half its width.
 _HALFWAY = {
     op.ShiftLeftLogical: {ir.splat(type, 4 * type.scalar.size - 1) for type in _WIDENED},
@@ -20,11 +17,17 @@ _HALFWAY = {
         ir.splat(type, sign << 4 * type.scalar.size - 1) for type in _WIDENED for sign in (1, -1)
     },
 }
+# The constants that leave only a 64-bit value's lowest bit.
+_PARITY = {
+    op.BitwiseAnd: {ir.splat(type, 1) for type in _WIDE},
+    op.UMod: {ir.splat(type, 2) for type in _WIDE},
+}
+_TRIGGERS = _HALFWAY | _PARITY
 
 
 def needs_lowering(instruction: ir.Instruction) -> bool:
-    if instruction.opcode in _HALFWAY:
-        return not _HALFWAY[instruction.opcode].isdisjoint(instruction.operands)
+    if instruction.opcode in _TRIGGERS:
+        return not _TRIGGERS[instruction.opcode].isdisjoint(instruction.operands)
     return instruction.opcode in RULES
 
 
@@ -84,26 +87,40 @@ def _round_to_half(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     return builder.append(op.FAdd, old.type, (half, ir.splat(old.type, -0.0)), (), ir.EXACT)
 
 
+def _split_trigger(old: ir.Instruction) -> tuple[ir.Value, ir.Value] | None:
+    """The other operand and the constant, if this has one of its opcode's `_TRIGGERS`."""
+    left, right = old.operands
+    if right in _TRIGGERS[old.opcode]:
+        return left, right
+    commutes = old.opcode in (op.IMul, op.BitwiseAnd)
+    return (right, left) if commutes and left in _TRIGGERS[old.opcode] else None
+
+
+def _lowest_bit(builder: ir.Builder, value: ir.Value) -> ir.Value:
+    """`value & 1`, by an instruction that NVIDIA's optimiser does not look through."""
+    word = builder.resize(value, value.type.with_scalar(ir.i32), signed=False)
+    field = (word, ir.zero(ir.i32), ir.constant(ir.i32, 1))
+    return builder.resize(builder.emit(op.BitFieldUExtract, word.type, field), value.type, False)
+
+
+def _parity(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
+    """NVIDIA's driver may take a 64-bit `x & 1` for 1 when it is multiplied, as an index is."""
+    found = _split_trigger(old)
+    return _lowest_bit(builder, found[0]) if found else old
+
+
 def _shift_halfway(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
     """NVIDIA's driver takes the 2^31 in `int64(x) << 31` for an int32, and so flips the sign.
 
-    The same shift as `int64(x) << 32 >> 1` is right.
+    The lowest bit and the rest are moved apart, so that it cannot put that product together again.
     """
-    value, constant = old.operands
-    if old.opcode == op.IMul and value in _HALFWAY[op.IMul]:
-        value, constant = constant, value
-    half = 4 * old.type.scalar.size
-    extended = isinstance(value, ir.Instruction) and value.opcode == op.SConvert
-    if constant not in _HALFWAY[old.opcode] or not (extended or isinstance(value, ir.Parameter)):
+    found = _split_trigger(old)
+    if found is None:
         return old
-    binary = builder.binary
-    shifted = binary(op.ShiftRightArithmetic, binary(op.ShiftLeftLogical, value, half), 1)
-    # That copies bit `half - 1` into the top bit, where bit `half` belongs.
-    differs = binary(op.BitwiseXor, value, binary(op.ShiftRightLogical, value, 1))
-    flip = binary(
-        op.ShiftLeftLogical, binary(op.ShiftRightLogical, differs, half - 1), 2 * half - 1
-    )
-    shifted = binary(op.BitwiseXor, shifted, flip)
+    (value, constant), half, binary = found, 4 * old.type.scalar.size, builder.binary
+    high = binary(op.ShiftLeftLogical, binary(op.ShiftRightLogical, value, 1), half)
+    low = binary(op.ShiftLeftLogical, _lowest_bit(builder, value), half - 1)
+    shifted = binary(op.BitwiseOr, high, low)
     negative = constant is ir.splat(old.type, -1 << half - 1)
     return builder.unary(op.SNegate, shifted) if negative else shifted
 
@@ -132,5 +149,6 @@ RULES: dict[int, Rule] = {
     op.ExpectKHR: lambda _, old: old.operands[0],
     **dict.fromkeys((cl.trunc, cl.rint, glsl.Trunc, glsl.Round, glsl.RoundEven), _to_whole),
     **dict.fromkeys(_HALFWAY, _shift_halfway),
+    **dict.fromkeys(_PARITY, _parity),
     **dict.fromkeys(_HINTS, lambda _, old: None),
 }
