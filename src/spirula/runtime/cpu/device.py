@@ -106,7 +106,10 @@ class CpuDevice(HostDevice):
 
     @cached_property
     def _linker(self) -> Any:
-        return llvm.create_lljit_compiler(toolchain.create_machine(cpu.generator(self.machine)))
+        # JITLink maps a library in one piece. The older linker may put its constants over 2 GiB
+        # from its code, and then aborts.
+        machine = toolchain.create_machine(cpu.generator(self.machine))
+        return llvm.create_lljit_compiler(machine, use_jit_link=True)
 
     def _link(self, code: bytes, *exports: str) -> Any:
         """A library, which is unloaded when its last reference goes."""
