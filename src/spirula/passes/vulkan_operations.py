@@ -8,8 +8,11 @@ from spirula.ir.rewrite import Rule, rewrite
 
 # From here up, every float64 is a whole number.
 _WHOLE = 2.0**52
-_WIDE = (ir.i64, *(ir.Vector(ir.i64, n) for n in (2, 3, 4)))
-_WIDENED = (*_WIDE, *(type.with_scalar(ir.i32) for type in _WIDE))
+_WIDENED = [
+    type
+    for scalar in (ir.i32, ir.i64)
+    for type in (scalar, *(ir.Vector(scalar, n) for n in (2, 3, 4)))
+]
 # The constants that move a value left by one bit less than half its width.
 _HALFWAY = {
     op.ShiftLeftLogical: {ir.splat(type, 4 * type.scalar.size - 1) for type in _WIDENED},
@@ -17,10 +20,10 @@ _HALFWAY = {
         ir.splat(type, sign << 4 * type.scalar.size - 1) for type in _WIDENED for sign in (1, -1)
     },
 }
-# The constants that leave only a 64-bit value's lowest bit.
+# The constants that leave only a value's lowest bit.
 _PARITY = {
-    op.BitwiseAnd: {ir.splat(type, 1) for type in _WIDE},
-    op.UMod: {ir.splat(type, 2) for type in _WIDE},
+    op.BitwiseAnd: {ir.splat(type, 1) for type in _WIDENED},
+    op.UMod: {ir.splat(type, 2) for type in _WIDENED},
 }
 _TRIGGERS = _HALFWAY | _PARITY
 
@@ -104,7 +107,7 @@ def _lowest_bit(builder: ir.Builder, value: ir.Value) -> ir.Value:
 
 
 def _parity(builder: ir.Builder, old: ir.Instruction) -> ir.Value:
-    """NVIDIA's driver may take a 64-bit `x & 1` for 1 when it is multiplied, as an index is."""
+    """NVIDIA's driver may take `x & 1` for 1 when it is multiplied, as an index is."""
     found = _split_trigger(old)
     return _lowest_bit(builder, found[0]) if found else old
 
