@@ -11,6 +11,7 @@ import inspect
 import multiprocessing
 import time
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
@@ -86,7 +87,9 @@ def measure(name, names, divide, turn, first):
                     first_call(runner, CASES["transpose"], 64 + len(results))
                     results[kernel] = 1e3 * first_call(runner, CASES[kernel], FIRST_CALLS[kernel])
             elif not first and (not by_hand or kernel in handwritten.BODIES):
-                results[kernel] = 1e3 * kernel_time(runner, CASES[kernel], divide, turn)
+                # On the CPU, making data would disturb another runner's timing.
+                with turn if name in ON_CPU else nullcontext():
+                    results[kernel] = 1e3 * kernel_time(runner, CASES[kernel], divide, turn)
         except Exception as error:
             print(f"{name}, {kernel}: {type(error).__name__}: {str(error)[-300:]}", flush=True)
     return results
@@ -95,7 +98,7 @@ def measure(name, names, divide, turn, first):
 def measure_all(chosen, names, divide, first):
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager:
-        turn = manager.Lock()
+        turn = manager.RLock()
         pools = {name: ProcessPoolExecutor(1, context) for name in chosen}
         jobs = {
             name: pools[name].submit(measure, name, names, divide, turn, first) for name in chosen
