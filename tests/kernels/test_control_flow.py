@@ -320,3 +320,20 @@ def test_a_large_helper_stays_a_function():
     kernel(x, out, 0.25, grid=30)
     kernel(x, expected, 0.25, grid=30, device="python")
     np.testing.assert_allclose(out, expected, atol=1e-5)
+
+
+def test_a_flag_that_a_loop_sets(device):
+    @sp.kernel
+    def flags(x, limit, out):
+        i = sp.global_id(0)
+        seen, same = bool(x[i] > 5), i > 2
+        for k in range(x[i] % 3):
+            seen = bool(limit > 3)
+            same = not same if k else same
+        out[i] = seen + 2 * same
+
+    x, out = np.arange(9), np.zeros(9, np.int32)
+    flags(x, 2.0, out, grid=9)
+    assert out.tolist() == [
+        (v > 5 and v % 3 == 0) + 2 * ((v > 2) != (v % 3 == 2)) for v in range(9)
+    ]

@@ -95,12 +95,18 @@ def _legalize(module: ir.Module, limits: Limits) -> Iterator[Pass]:
         yield _emulate_atomics
     if any(instruction.type.scalar is ir.i16 for instruction in instructions):
         yield "byte_swaps.hide_byte_swaps"
+    if any(i.opcode == op.Loop and _carries_flag(i) for i in instructions):
+        yield "carried_flags.widen_carried_flags"
     if limits.has("runs_idle_loads"):
         yield "idle_loads.redirect_idle_loads"
     if op.FMul in opcodes:
         yield "fuse.fuse_multiplies"
     yield "limits.require_shared_fit"
     yield "exits.legalize_exits"
+
+
+def _carries_flag(loop: ir.Instruction) -> bool:
+    return any(value.type is ir.boolean for value in loop.operands)
 
 
 def _lower_pointers(module: ir.Module, options: Options) -> None:
