@@ -1,7 +1,7 @@
 """Images and samplers, as arguments of loaded kernels and shaders.
 
 Compiled code sees an image as `array`'s address, shape and strides, and its `format`. It sees a
-sampler as its `code`. `passes.images` defines the two codes.
+sampler as its `code`. `passes.builtin.images` defines the two codes.
 """
 
 from __future__ import annotations
@@ -11,8 +11,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from spirula.passes.images import image_format, sampler_code
-from spirula.passes.texels import INT64
+from spirula.passes.builtin.images import image_format, sampler_code
+from spirula.passes.builtin.texels import INT64
 from spirula.spirv.tables.enums import ImageChannelDataType as Channel
 from spirula.spirv.tables.enums import SamplerAddressingMode as Addressing
 

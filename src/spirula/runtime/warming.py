@@ -13,7 +13,10 @@ _FRONT_END = ("runtime.kernel", "frontends.python.kernel")
 _PASSES = (
     "ranges.analysis", "ranges.narrow", "ownership", "accumulators", "grid", "checks", "dead_code",
 )  # fmt: skip
-_BACK_ENDS = {"vulkan": ("targets.vulkan", "passes.fuse", "passes.exits"), "cuda": ("targets.ptx",)}
+_BACK_ENDS = {
+    "vulkan": ("targets.vulkan", "passes.vulkan.fuse", "passes.vulkan.exits"),
+    "cuda": ("targets.ptx",),
+}
 
 
 def _warm(kind: str, opened: threading.Event) -> None:

@@ -18,12 +18,12 @@ from spirula.errors import CompileError
 from spirula.ir import op
 from spirula.ir.interface import Options, Program
 from spirula.ir.rewrite import rewrite
-from spirula.passes import robust
 from spirula.passes.graphics import fragment, heaps, interface, linking
 from spirula.passes.graphics.hardware import RINGS, Shader, Target
 from spirula.passes.graphics.pipeline import build_hardware_shaders
 from spirula.passes.graphics.resources import Layout
 from spirula.passes.graphics.state import read_state
+from spirula.passes.shaders import robust
 from spirula.passes.type_mapping import move_spaces
 from spirula.spirv.tables.enums import StorageClass
 from spirula.targets import amdgpu, library, pipeline
@@ -96,12 +96,12 @@ def _lower_stages(options: Options) -> Iterator[Pass]:
     yield "dead_code.remove_dead_code"
     yield "inline.inline_calls"
     yield "dead_code.remove_dead_code"
-    yield "coherence.mark_coherent_accesses"
+    yield "shaders.coherence.mark_coherent_accesses"
     yield robust.split_stores
     yield interface.split_interface
-    yield "matrices.lower_matrices"
-    yield "layouts.lower_layouts"
-    yield "private_variables.localize_private"
+    yield "shaders.matrices.lower_matrices"
+    yield "shaders.layouts.lower_layouts"
+    yield "shaders.private_variables.localize_private"
     yield "clear_shared.clear_shared"
     yield "promote_variables.promote_variables"
     if options.extra.get("robust"):

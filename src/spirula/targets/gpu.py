@@ -32,7 +32,7 @@ def passes(
     """All before the writer, with the target's `own`. See `derive_positions` for `ragged`."""
     width = options.limits.subgroup_size
     if module.flavour == "shader":
-        yield "coherence.mark_coherent_accesses"
+        yield "shaders.coherence.mark_coherent_accesses"
     yield from compute.front(module, options)
     yield from compute.gpu_grid(module, options)
     yield from compute.REPORTS

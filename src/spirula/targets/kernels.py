@@ -8,9 +8,9 @@ from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir import cl, op
 from spirula.ir.interface import Options
-from spirula.passes import kernel_parameters
 from spirula.passes.dead_code import remove_dead_code
 from spirula.passes.inline import inline_calls
+from spirula.passes.opencl import kernel_parameters
 from spirula.passes.structurize import structurize
 from spirula.spirv.tables.enums import LinkageType
 from spirula.targets.pipeline import Pass
@@ -28,7 +28,7 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     # Unoptimised code keeps its pointers in variables, so promoting those uncovers more casts.
     for _ in range(2 if op.PtrCastToGeneric in opcodes else 1):
         if op.PtrCastToGeneric in opcodes:
-            yield "known_spaces.use_known_spaces"
+            yield "opencl.known_spaces.use_known_spaces"
         if op.Variable in opcodes:
             yield "promote_variables.promote_variables"
     yield kernel_parameters.allocate_locals
@@ -36,13 +36,13 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     if options.example or not options.target.startswith("gfx"):
         yield kernel_parameters.derive_launch_positions
     if cl.printf in opcodes:
-        yield "printf.lower_printf"
+        yield "opencl.printf.lower_printf"
     if any(map(_takes_images, module.functions)):
         yield _inline_image_users
         yield "promote_variables.promote_variables"
-        yield "images.lower_images"
+        yield "builtin.images.lower_images"
     if not opcodes.isdisjoint(_COLLECTIVES):
-        yield "collectives.lower_collectives"
+        yield "builtin.collectives.lower_collectives"
 
 
 def _keep_what_kernels_use(module: ir.Module) -> None:

@@ -16,13 +16,13 @@ from spirula.spirv.tables.enums import Decoration
 from spirula.targets.pipeline import Pass
 
 if TYPE_CHECKING:
-    from spirula.passes.link import Routine
+    from spirula.passes.builtin.link import Routine
 
 # Whether a target does an instruction itself, to OpenCL's accuracy. It may look only at the
 # opcode, types, flags and decorations.
 Native = Callable[[ir.Instruction], bool]
 
-# `passes.link.LIBRARY_CALL`, without the import: a name always defines the same opcode.
+# `passes.builtin.link.LIBRARY_CALL`, without the import: a name always defines the same opcode.
 _LIBRARY_CALL = define("LibraryCall", PURE)
 _CONVERSIONS = frozenset(range(op.ConvertFToU, op.FConvert + 1))
 _REPLACEABLE = frozenset((
@@ -49,7 +49,7 @@ def link(native: Native) -> tuple[Pass, ...]:
 
     def link_library(module: ir.Module) -> None:
         if any(map(find_missing, module.definitions())):
-            from spirula.passes.link import link_module
+            from spirula.passes.builtin.link import link_module
 
             link_module(module, find_missing, _Library(native))
 
@@ -119,7 +119,7 @@ def translate_routine(
     import numpy as np
 
     from spirula import library
-    from spirula.passes.link import fuse_lone_products
+    from spirula.passes.builtin.link import fuse_lone_products
     from spirula.targets.python import translate_function
 
     path, unsigned = routine

@@ -83,8 +83,8 @@ def _expand_fills_and_moves(module: ir.Module) -> None:
 _LEGALIZE: tuple[Pass, ...] = (
     _split_odd_types,
     _expand_fills_and_moves,
-    "opencl_variables.split_long_tables",
-    "opencl_variables.localize_private_globals",
+    "opencl.variables.split_long_tables",
+    "opencl.variables.localize_private_globals",
     "flatten.flatten",
-    "edges.tidy_edges",
+    "opencl.edges.tidy_edges",
 )

@@ -23,7 +23,7 @@ import spirula.library
 from spirula import ir
 from spirula.ir import cl, op
 from spirula.ir.effects import CONSTRUCTS
-from spirula.passes.link import Routine
+from spirula.passes.builtin.link import Routine
 
 PATH = os.path.join(os.path.dirname(spirula.library.__file__), "precompiled.txt")
 

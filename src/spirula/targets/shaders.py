@@ -9,7 +9,7 @@ from spirula.errors import CompileError
 from spirula.ir import op
 from spirula.ir.interface import Options
 from spirula.ir.rewrite import rewrite
-from spirula.passes import descriptors, robust
+from spirula.passes.shaders import descriptors, robust
 from spirula.spirv.grammar import enumerant_name
 from spirula.spirv.tables.enums import ExecutionModel, StorageClass
 from spirula.targets.pipeline import Pass
@@ -18,14 +18,14 @@ from spirula.targets.pipeline import Pass
 def portable(module: ir.Module, options: Options) -> Iterator[Pass]:
     """For any stage: no matrices, layouts or specialisation constants. Descriptors remain."""
     yield "specialize.specialize"
-    yield "matrices.lower_matrices"
-    yield "layouts.lower_layouts"
+    yield "shaders.matrices.lower_matrices"
+    yield "shaders.layouts.lower_layouts"
 
 
 def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     """Brings a compute shader to the form of `compute.front`, as one function.
 
-    Its parameters are as `passes.descriptors` describes. Accesses are robust.
+    Its parameters are as `passes.shaders.descriptors` describes. Accesses are robust.
     """
     yield require_compute
     yield "specialize.specialize"
@@ -35,18 +35,18 @@ def lower(module: ir.Module, options: Options) -> Iterator[Pass]:
     yield "dead_code.remove_dead_code"
     yield remove_copies
     yield robust.split_stores
-    yield "matrices.lower_matrices"
-    yield "layouts.lower_layouts"
-    yield "private_variables.localize_private"
-    yield "private_variables.localize_builtins"
+    yield "shaders.matrices.lower_matrices"
+    yield "shaders.layouts.lower_layouts"
+    yield "shaders.private_variables.localize_private"
+    yield "shaders.private_variables.localize_builtins"
     yield "promote_variables.promote_variables"
     yield guard_accesses
     yield "clear_shared.clear_shared"
     yield lower_descriptors
-    yield "chosen_images.branch_on_images"
-    yield "multisample.lower_multisampling"
-    yield "images.lower_images"
-    yield "collectives.lower_collectives"
+    yield "shaders.chosen_images.branch_on_images"
+    yield "shaders.multisample.lower_multisampling"
+    yield "builtin.images.lower_images"
+    yield "builtin.collectives.lower_collectives"
     yield "dead_code.remove_dead_code"
 
 

@@ -16,10 +16,10 @@ from spirula.errors import CompileError
 from spirula.ir import cl, glsl, op
 from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Limits, Options, Program
-from spirula.passes import vulkan_operations
 from spirula.passes.arguments import describe
 from spirula.passes.flatten import flatten
 from spirula.passes.limits import symbols_used
+from spirula.passes.vulkan import operations
 from spirula.spirv.tables.enums import StorageClass
 from spirula.targets import compute, library, pipeline
 from spirula.targets.pipeline import Pass
@@ -84,25 +84,25 @@ def _legalize(module: ir.Module, limits: Limits) -> Iterator[Pass]:
     instructions = [i for function in module.functions for i in function.instructions()]
     opcodes = {instruction.opcode for instruction in instructions}
     odd_accesses = any(_is_odd_access(instruction) for instruction in instructions)
-    if any(map(vulkan_operations.needs_lowering, instructions)):
-        yield vulkan_operations.lower_operations
+    if any(map(operations.needs_lowering, instructions)):
+        yield operations.lower_operations
     if odd_accesses or op.CopyMemorySized in opcodes or op.FillMemory in opcodes:
         yield "memory_intrinsics.expand_memory_intrinsics"
-        yield "accesses.split_accesses"
+        yield "vulkan.accesses.split_accesses"
     if module.globals or op.Variable in opcodes or not compute.is_python(module):
         yield _lower_pointers
     if any(i.opcode in ATOMICS and not _has_atomic(limits, i) for i in instructions):
         yield _emulate_atomics
     if any(instruction.type.scalar is ir.i16 for instruction in instructions):
-        yield "byte_swaps.hide_byte_swaps"
+        yield "vulkan.byte_swaps.hide_byte_swaps"
     if any(i.opcode == op.Loop and _carries_flag(i) for i in instructions):
-        yield "carried_flags.widen_carried_flags"
+        yield "vulkan.carried_flags.widen_carried_flags"
     if limits.has("runs_idle_loads"):
-        yield "idle_loads.redirect_idle_loads"
+        yield "vulkan.idle_loads.redirect_idle_loads"
     if op.FMul in opcodes:
-        yield "fuse.fuse_multiplies"
+        yield "vulkan.fuse.fuse_multiplies"
     yield "limits.require_shared_fit"
-    yield "exits.legalize_exits"
+    yield "vulkan.exits.legalize_exits"
 
 
 def _carries_flag(loop: ir.Instruction) -> bool:
@@ -110,7 +110,7 @@ def _carries_flag(loop: ir.Instruction) -> bool:
 
 
 def _lower_pointers(module: ir.Module, options: Options) -> None:
-    from spirula.passes.pointers import lower_pointers
+    from spirula.passes.vulkan.pointers import lower_pointers
 
     # A Python kernel's tables are its only constant memory. A loaded module's are private by now.
     spaces = _LOGICAL_SPACES | {variable.type.space for variable in module.globals}
@@ -177,7 +177,7 @@ def _describe(function: ir.Function, module: ir.Module, options: Options) -> Ent
     interface = describe(function, options)
     formats = {argument.format for argument in interface.arguments}
     if not formats <= _WHOLE_FORMATS:
-        from spirula.passes.packed_parameters import unpack_parameters
+        from spirula.passes.vulkan.packed_parameters import unpack_parameters
 
         unpack_parameters(function, interface)
         if any(format.endswith("s") for format in formats):

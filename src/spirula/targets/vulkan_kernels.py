@@ -13,8 +13,8 @@ from spirula.ir.interface import Options
 from spirula.passes.dead_code import remove_dead_code
 from spirula.passes.inline import inline_calls
 from spirula.passes.positions import derive_positions
-from spirula.passes.program_variables import lay_out_variables, move_variables
 from spirula.passes.scalarize import scalarize
+from spirula.passes.vulkan.program_variables import lay_out_variables, move_variables
 from spirula.spirv.tables.enums import ExecutionMode, StorageClass
 from spirula.targets.pipeline import Pass
 
@@ -53,14 +53,14 @@ def lower(
         yield lambda module: move_variables(module, offsets)
     yield split_wide_vectors
     yield "memory_intrinsics.expand_memory_intrinsics"
-    yield "accesses.split_accesses"
+    yield "vulkan.accesses.split_accesses"
     if standalone and options.arguments == "push" and module.flavour == "kernel":
-        yield "bound_buffers.bind_buffers"
-    yield "tables.relocate_globals"
+        yield "vulkan.bound_buffers.bind_buffers"
+    yield "vulkan.tables.relocate_globals"
     if _has_generic_pointers(module):
-        yield "generic.resolve_generic"
+        yield "vulkan.generic.resolve_generic"
     if module.pointer_width == 32:
-        yield "addresses.widen_addresses"
+        yield "opencl.addresses.widen_addresses"
     yield _inline_variable_users
     yield remove_dead_code
 

@@ -15,13 +15,13 @@ from spirula.errors import CompileError
 from spirula.ir import amd, cl, op
 from spirula.ir.rewrite import Rule, rewrite, substitute
 from spirula.passes.access import root
-from spirula.passes.coherence import MARKS
-from spirula.passes.descriptors import is_read_only
 from spirula.passes.graphics.hardware import TABLE, Shader, load_descriptor, step
 from spirula.passes.graphics.heaps import heap_register
 from spirula.passes.graphics.images import Images, descriptor_bytes, innermost
 from spirula.passes.graphics.linking import Stage
 from spirula.passes.graphics.state import State
+from spirula.passes.shaders.coherence import MARKS
+from spirula.passes.shaders.descriptors import is_read_only
 from spirula.spirv.tables.enums import Decoration, StorageClass
 
 _BUFFER_POINTER = ir.Pointer(StorageClass.StorageBuffer)

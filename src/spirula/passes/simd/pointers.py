@@ -8,9 +8,9 @@ from spirula.ir import op
 from spirula.ir.effects import ATOMICS
 from spirula.ir.interface import Options
 from spirula.ir.rewrite import rewrite
-from spirula.passes.accesses import split_accesses
-from spirula.passes.addresses import widen_addresses
+from spirula.passes.opencl.addresses import widen_addresses
 from spirula.passes.retype import retype_values
+from spirula.passes.vulkan.accesses import split_accesses
 from spirula.spirv.tables.enums import MemorySemantics, StorageClass
 
 _ACCESSES = (op.Load, op.Store, op.FillMemory, op.CopyMemorySized, *ATOMICS)

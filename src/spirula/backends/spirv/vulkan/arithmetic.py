@@ -1,7 +1,7 @@
 """Float arithmetic and GLSL.std.450.
 
 A Vulkan driver may reassociate any float operation that is not marked `NoContraction`, so all but
-`FAST` ones are marked. That also stops the driver from fusing, so `passes.fuse` does it.
+`FAST` ones are marked. That also stops the driver from fusing, so `passes.vulkan.fuse` does it.
 """
 
 from __future__ import annotations

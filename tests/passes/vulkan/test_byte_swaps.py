@@ -3,7 +3,7 @@ import pytest
 
 from spirula.frontends.llvm import translate
 from spirula.ir import op
-from spirula.passes.byte_swaps import hide_byte_swaps
+from spirula.passes.vulkan.byte_swaps import hide_byte_swaps
 from tests.frontends.llvm.programs import kernel, module_text
 
 SWAPS = {

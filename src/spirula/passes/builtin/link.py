@@ -147,7 +147,7 @@ class _Linker:
 
             return lane_by_lane(builder, old)
         if opcode in _CONVERSIONS:
-            from spirula.passes.conversions import convert
+            from spirula.passes.builtin.conversions import convert
 
             return convert(builder, old)
         if ir.f16 in types and not (routine and self.library.takes_float16(routine)):

@@ -14,8 +14,8 @@ from spirula.errors import CompileError
 from spirula.ir import op
 from spirula.ir.types import align_up
 from spirula.passes import atomics, bits
-from spirula.passes.constant_data import write_constant
-from spirula.passes.pointer_classes import PointerClass
+from spirula.passes.vulkan.constant_data import write_constant
+from spirula.passes.vulkan.pointer_classes import PointerClass
 from spirula.spirv.tables.enums import StorageClass
 
 _CONCURRENT = (StorageClass.Workgroup, StorageClass.StorageBuffer)

@@ -14,13 +14,13 @@ SCRIPT = """
 import sys, numpy as np, spirula as sp
 kernel = sp.from_source("def k(x): x[0] = {}")
 kernel.module(np.zeros(1), grid=1).compile("vulkan")
-print(*(m for m in sys.modules if m.startswith(("spirula.library.", "spirula.passes.link"))))
+print(*(m for m in sys.modules if m.startswith(("spirula.library.", "spirula.passes.builtin"))))
 """
 
 
 @pytest.mark.parametrize(
     ("expression", "loaded"),
-    [("np.sqrt(x[0])", []), ("np.sin(x[0]) ** x[0]", ["spirula.passes.link"])],
+    [("np.sqrt(x[0])", []), ("np.sin(x[0]) ** x[0]", ["spirula.passes.builtin.link"])],
 )
 def test_common_functions_load_no_library_source(expression, loaded):
     output = subprocess.check_output([sys.executable, "-c", SCRIPT.format(expression)], text=True)

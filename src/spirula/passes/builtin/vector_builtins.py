@@ -10,8 +10,8 @@ from spirula import ir
 from spirula.ir import cl, op
 from spirula.ir.rewrite import Rule
 from spirula.passes.bits import integer_of
-from spirula.passes.conversions import round_float
-from spirula.passes.link import call_library, fit
+from spirula.passes.builtin.conversions import round_float
+from spirula.passes.builtin.link import call_library, fit
 from spirula.passes.scalarize import lanes_of
 
 

@@ -18,7 +18,7 @@ from spirula.errors import CompileError
 from spirula.ir import cl, glsl, op
 from spirula.ir.effects import ATOMICS
 from spirula.ir.rewrite import rewrite
-from spirula.passes.layouts import BUFFERS
+from spirula.passes.shaders.layouts import BUFFERS
 from spirula.spirv.tables.enums import StorageClass
 
 VARIABLES = (StorageClass.PushConstant, StorageClass.Workgroup, StorageClass.Function)

@@ -20,7 +20,7 @@ from spirula.ir.rewrite import Rule, rewrite
 from spirula.passes.access import is_object, root
 from spirula.passes.dead_code import remove_dead_code
 from spirula.passes.inline import inline_calls
-from spirula.passes.pointer_classes import (
+from spirula.passes.vulkan.pointer_classes import (
     COMPARISONS,
     NARROWING_CASTS,
     PointerClass,

@@ -10,7 +10,7 @@ from spirula import ir
 from spirula.ir.interface import Interface
 from spirula.ir.rewrite import substitute
 from spirula.passes import bits
-from spirula.passes.accesses import part_offsets
+from spirula.passes.vulkan.accesses import part_offsets
 
 
 def unpack_parameters(function: ir.Function, interface: Interface) -> None:

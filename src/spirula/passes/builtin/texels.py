@@ -12,7 +12,7 @@ from typing import NamedTuple
 from spirula import ir
 from spirula.ir import op
 from spirula.passes.bits import integer_of, to_integer
-from spirula.passes.link import call_library
+from spirula.passes.builtin.link import call_library
 from spirula.spirv.tables.enums import ImageChannelDataType as Channel
 
 # A format's code: the channel type, the number of channels, and whether four channels lie side by

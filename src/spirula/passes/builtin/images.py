@@ -17,12 +17,12 @@ from spirula.ir import op
 from spirula.ir.effects import ATOMICS, opcode_name
 from spirula.ir.interface import Options
 from spirula.ir.rewrite import Rule, rewrite
-from spirula.passes import texels
+from spirula.passes.builtin import texels
+from spirula.passes.builtin.link import call_library, fit
+from spirula.passes.builtin.texels import Place, branch
 from spirula.passes.dead_code import clean_function
 from spirula.passes.entries import host_value
-from spirula.passes.link import call_library, fit
 from spirula.passes.scalarize import lanes_of
-from spirula.passes.texels import Place, branch
 from spirula.spirv.tables.enums import (
     Dim,
     ImageChannelOrder,

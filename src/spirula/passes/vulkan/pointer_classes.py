@@ -13,7 +13,7 @@ from collections.abc import Container, Sequence
 from spirula import ir
 from spirula.ir import op
 from spirula.ir.effects import ATOMICS
-from spirula.passes.constant_data import globals_in
+from spirula.passes.vulkan.constant_data import globals_in
 
 NARROWING_CASTS = (op.GenericCastToPtr, op.GenericCastToPtrExplicit)
 _ACCESSES = ATOMICS | {op.Load, op.Store, op.GenericPtrMemSemantics, *NARROWING_CASTS}

@@ -9,9 +9,9 @@ from spirula import ir
 from spirula.errors import CompileError
 from spirula.ir.rewrite import substitute
 from spirula.ir.types import align_up
-from spirula.passes.constant_data import globals_in, scalars_in, write_constant
 from spirula.passes.entries import host_value
 from spirula.passes.limits import symbols_used
+from spirula.passes.vulkan.constant_data import globals_in, scalars_in, write_constant
 from spirula.spirv.tables.enums import StorageClass
 
 _ADDRESSED = (StorageClass.CrossWorkgroup, StorageClass.UniformConstant)

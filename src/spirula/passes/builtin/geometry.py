@@ -8,8 +8,9 @@ from functools import partial
 from spirula import ir
 from spirula.ir import cl, glsl, op
 from spirula.ir.rewrite import Rule
-from spirula.passes import bits, scalarize, texels
-from spirula.passes.link import call_library, fit
+from spirula.passes import bits, scalarize
+from spirula.passes.builtin import texels
+from spirula.passes.builtin.link import call_library, fit
 from spirula.passes.scalarize import combine, lanes_of
 
 Lanes = Sequence[ir.Value]

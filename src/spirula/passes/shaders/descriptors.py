@@ -21,7 +21,7 @@ from spirula.ir.interface import Options
 from spirula.ir.rewrite import rewrite, substitute
 from spirula.passes.access import root
 from spirula.passes.entries import host_value
-from spirula.passes.layouts import BUFFERS
+from spirula.passes.shaders.layouts import BUFFERS
 from spirula.passes.type_mapping import move_spaces
 from spirula.spirv.tables.enums import Decoration, Dim, StorageClass
 

@@ -22,8 +22,8 @@ from spirula.ir.effects import ATOMICS
 from spirula.ir.rewrite import Rule, rewrite
 from spirula.ir.types import align_up
 from spirula.passes import atomics
-from spirula.passes.pointer_arrays import BackingArray
-from spirula.passes.pointer_classes import COMPARISONS, PointerClasses
+from spirula.passes.vulkan.pointer_arrays import BackingArray
+from spirula.passes.vulkan.pointer_classes import COMPARISONS, PointerClasses
 
 # Made-up addresses are multiples of this, which no alignment exceeds.
 _PAGE = 1 << 16

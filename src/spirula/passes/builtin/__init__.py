@@ -1,0 +1,1 @@
+"""Replaces built-in operations by the library's code, or by plainer operations."""

@@ -1,0 +1,1 @@
+"""Passes for OpenCL-style kernels, as input and as output."""

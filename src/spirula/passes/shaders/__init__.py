@@ -1,0 +1,1 @@
+"""Takes away what is particular to Shader SPIR-V: matrices, layouts and descriptors."""

@@ -1,0 +1,1 @@
+"""What a Vulkan shader needs: legal exits, pointers and accesses, and cures for drivers' faults."""
