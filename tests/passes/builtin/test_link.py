@@ -14,7 +14,7 @@ SCRIPT = """
 import sys, numpy as np, spirula as sp
 kernel = sp.from_source("def k(x): x[0] = {}")
 kernel.module(np.zeros(1), grid=1).compile("vulkan")
-print(*(m for m in sys.modules if m.startswith(("spirula.library.", "spirula.passes.builtin"))))
+print(*(m for m in sys.modules if m.startswith(("spirula.library.", "spirula.passes.builtin."))))
 """
 
 
