@@ -68,6 +68,8 @@ print(threads())
 @pytest.mark.parametrize("threads", [1, 3])
 def test_ctrl_c_ends_a_launch_and_the_device_stays_usable(tmp_path, threads):
     script = """
+# A background job starts with this signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 run(1000, 1)
 visits = np.zeros(1 << 22, np.int32)
 
