@@ -144,6 +144,7 @@ def test_files_as_windows_saves_them(spirula, tmp_path, name, options):
         ("compile k.py:broken --target vulkan", "k.py:18"),
         ("compile k.py:missing --target vulkan", "saxpy, fill, broken"),
         ("compile k.py:saxpy --target metal", "unknown target 'metal'"),
+        ("compile library.ll --target opencl3", "unknown target 'opencl3'"),
         ("compile absent.ll --target vulkan", "absent.ll: No such file"),
         ("compile main.ll library.ll --target vulkan --entry other", "the module has: store"),
         ("dis main.ll", "main.ll: word 0"),

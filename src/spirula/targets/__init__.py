@@ -12,17 +12,18 @@ from spirula.errors import CompileError
 from spirula.ir.interface import Options, Program
 from spirula.targets.headroom import headroom
 
-# A target's name starts with one of these.
+# Each target's name, or the start of a family's names, with its module.
 _MODULES = {
     "vulkan": "vulkan", "opencl": "opencl", "llvm": "llvm", "cpu": "cpu",
     "ptx": "ptx", "sm_": "ptx", "gfx": "amdgpu",
 }  # fmt: skip
+_FAMILIES = ("vulkan", "sm_", "gfx")
 
 
 def build(module: ir.Module, options: Options) -> Program:
     """Compiles a module for `options.target`. The module is changed, and cannot be used again."""
     for prefix, name in _MODULES.items():
-        if options.target.startswith(prefix):
+        if options.target == prefix or (prefix in _FAMILIES and options.target.startswith(prefix)):
             target = importlib.import_module(f"{__name__}.{name}")
             with headroom:
                 program: Program = target.build(module, options)

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from spirula import ir
 from spirula.backends.llvm import writer
 from spirula.backends.llvm.spir.abi import SpirABI
-from spirula.errors import CompileError
 from spirula.ir.interface import Options, Program
 from spirula.passes.arguments import describe
 from spirula.passes.flatten import flatten
@@ -20,8 +19,6 @@ from spirula.targets.pipeline import Pass
 
 
 def build(module: ir.Module, options: Options) -> Program:
-    if options.target != "llvm":
-        raise CompileError(f"unknown target {options.target!r}", hint="Use llvm.")
     pipeline.run(module, options, _passes(module, options))
     interfaces = [describe(function, options) for function, entry in module.entries() if entry.rank]
     flatten(module)
