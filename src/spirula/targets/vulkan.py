@@ -98,7 +98,7 @@ def _legalize(module: ir.Module, limits: Limits) -> Iterator[Pass]:
     if any(i.opcode == op.Loop and _carries_flag(i) for i in instructions):
         yield "vulkan.carried_flags.widen_carried_flags"
     if limits.has("runs_idle_loads"):
-        yield "vulkan.idle_loads.redirect_idle_loads"
+        yield "vulkan.idle_loads.mask_idle_loads"
     if op.FMul in opcodes:
         yield "vulkan.fuse.fuse_multiplies"
     yield "limits.require_shared_fit"

@@ -265,3 +265,13 @@ def test_checks_after_a_write_are_not_deferred(gpu):
         counts_first, random.integers(0, 5, 99), floats(5), floats(99, 2), grid=99, device=gpu
     )
     assert not any(i.opcode == ir.cl.u_min for i in code.instructions)
+
+
+def test_many_checks_between_the_loads_of_a_tile(gpu):
+    def counts(keys, x, bins):
+        i, j = sp.global_id(0), sp.global_id(1)
+        for _ in range(x.shape[1]):
+            bins[keys[i, j]] += x[i, j]
+
+    keys, x = random.integers(-2, 6, (33, 5), np.int32), random.integers(-99, 99, (36, 8), np.int32)
+    run(counts, keys, x, np.zeros(80, np.int64), grid=keys.shape, device=gpu)

@@ -2,7 +2,9 @@
 
 Lavapipe runs code under a mask, often even when the mask is empty, and ignores the mask for a load
 whose address is the same in every lane. So `x[k]` crashes the process for a wild `k`, behind any
-`if`, and a loop reads one step past its end. Here such a load reads the report buffer instead.
+`if`, and a loop reads one step past its end. Here each address gets an offset that is always 0, but
+that seems to differ between lanes. Testing the mask with a subgroup operation would be cheaper,
+but makes lavapipe miscompile some kernels.
 
 It runs after `pointers`, when every untyped pointer is a device address.
 """
@@ -12,33 +14,18 @@ from __future__ import annotations
 from spirula import ir
 from spirula.ir import op
 from spirula.ir.rewrite import rewrite
-from spirula.passes.entries import host_value
-from spirula.spirv.tables.enums import Scope, StorageClass
-
-_BALLOT = ir.Vector(ir.i32, 4)
+from spirula.spirv.tables.enums import BuiltIn
 
 
-def redirect_idle_loads(module: ir.Module) -> None:
-    holder = ir.Global(ir.Pointer(StorageClass.Private, ir.i64), ir.i64, "harmless_address")
-    redirected = []
+def mask_idle_loads(module: ir.Module) -> None:
+    rewrite(module, {op.Load: _by_lane})
 
-    def redirect(builder: ir.Builder, load: ir.Instruction) -> ir.Value:
-        (pointer,) = load.operands
-        if isinstance(pointer.type, ir.Pointer) and pointer.type.pointee is None:
-            subgroup = ir.constant(ir.i32, Scope.Subgroup)
-            lanes = builder.append(op.GroupNonUniformBallot, _BALLOT, (subgroup, ir.true))
-            idle = builder.compare(op.IEqual, builder.extract(lanes, 0), 0)
-            harmless = builder.emit(op.ConvertUToPtr, pointer.type, (builder.load(ir.i64, holder),))
-            load.operands = (builder.select(idle, harmless, pointer),)
-            redirected.append(load)
-        return load
 
-    rewrite(module, {op.Load: redirect})
-    if not redirected:
-        return
-    module.globals.append(holder)
-    for function, _ in module.entries():
-        builder = ir.Builder(ir.Block())
-        report = host_value(function, ir.global_pointer, "report")
-        builder.store(holder, builder.emit(op.ConvertPtrToU, ir.i64, (report,)))
-        function.body.instructions[:0] = builder.block.instructions
+def _by_lane(builder: ir.Builder, load: ir.Instruction) -> ir.Value:
+    (pointer,) = load.operands
+    if isinstance(pointer.type, ir.Pointer) and pointer.type.pointee is None:
+        lane = builder.builtin(BuiltIn.SubgroupLocalInvocationId)
+        # A square is 0 or 1 modulo 4.
+        zero = builder.binary(op.BitwiseAnd, builder.binary(op.IMul, lane, lane), 2)
+        load.operands = (builder.ptr_add(pointer, zero, 8),)
+    return load
