@@ -23,7 +23,7 @@ RUNNERS = {
     "quadrants": partial(cpu_runners.Quadrants, "cpu"),
     "warp": cpu_runners.Warp,
     "intel": cpu_runners.IntelOpenCL,
-    "lavapipe": partial(cpu_runners.Spirula, "vulkan"),
+    "lavapipe": cpu_runners.Lavapipe,
     "spirula-opencl-c": cpu_runners.SpirulaOpenCL,
 }
 PYTHON_PEERS = ("numba", "quadrants", "warp")

@@ -174,3 +174,12 @@ class SpirulaOpenCL(_InPlace):
         kernel = _load("kernel.cl", opencl_source(function, arguments, grid))["run"]
         shape = {"grid": grid[::-1], "group": getattr(function, "group", None)}
         return partial(kernel, *arguments, np.int32(grid[-1]), **shape, device="cpu")
+
+
+class Lavapipe(Spirula):
+    """Spirula's SPIR-V, without the guard against idle loads that would slow this peer."""
+
+    def __init__(self):
+        super().__init__("vulkan")
+        limits = self.device.limits
+        self.device.limits = limits._replace(features=limits.features - {"runs_idle_loads"})
